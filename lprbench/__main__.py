@@ -1,0 +1,3 @@
+from lprbench.cli.app import main
+
+main()

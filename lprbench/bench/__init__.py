@@ -1,0 +1,1 @@
+"""Suites, platforms, the plan, and launching workers."""

@@ -1,0 +1,1 @@
+"""Labelled plates: records, one reader a layout, and synthetic plates."""

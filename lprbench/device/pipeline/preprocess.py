@@ -1,0 +1,74 @@
+"""From an RGB image to a network's input. Training and inference both go through here."""
+
+import math
+from typing import Any, Dict, NamedTuple, Tuple
+
+import cv2
+import numpy as np
+
+_INTERPOLATIONS = {
+    "linear": cv2.INTER_LINEAR,
+    "cubic": cv2.INTER_CUBIC,
+    "area": cv2.INTER_AREA,
+    "nearest": cv2.INTER_NEAREST,
+}
+_CONVERSIONS = {"gray": cv2.COLOR_RGB2GRAY, "bgr": cv2.COLOR_RGB2BGR}
+
+
+class Placement(NamedTuple):
+    """Where an image lies in the input: input x = image x * scale_x + left."""
+
+    scale_x: float
+    scale_y: float
+    left: int
+    top: int
+    image_width: int
+    image_height: int
+
+
+class Preprocessor:
+    def __init__(self, spec: Dict[str, Any]) -> None:
+        self._height, self._width = spec["height"], spec["width"]
+        self._resize = spec["resize"]
+        self._interpolation = _INTERPOLATIONS[spec["interpolation"]]
+        self._conversion = _CONVERSIONS.get(spec["color"])
+        self._channels_first = spec["layout"] == "nchw"
+        self._dtype = np.dtype(spec["dtype"])
+        channels = 1 if spec["color"] == "gray" else 3
+        raw = self._dtype == np.uint8
+        mean = np.broadcast_to(0.0 if raw else spec["mean"], (channels,))
+        std = np.broadcast_to(1.0 if raw else spec["std"], (channels,))
+        # One table look-up a pixel converts and normalises at once.
+        levels = (np.arange(256).reshape(256, 1, 1) - mean) / std
+        self._levels = levels.astype(self._dtype)
+        self._padding = ((spec["pad_value"] - mean) / std).astype(self._dtype)
+
+    def __call__(self, image: np.ndarray) -> Tuple[np.ndarray, Placement]:
+        """A batch of one, and where the image lies in it."""
+        image_height, image_width = image.shape[:2]
+        width, height, left, top = self._fit(image_width, image_height)
+        if self._conversion is not None:
+            image = cv2.cvtColor(image, self._conversion)
+        resized = cv2.resize(image, (width, height), interpolation=self._interpolation)
+        pixels = cv2.LUT(resized, self._levels).reshape(height, width, -1)
+        if (width, height) != (self._width, self._height):
+            canvas = np.empty((self._height, self._width, pixels.shape[2]), self._dtype)
+            canvas[:] = self._padding
+            canvas[top : top + height, left : left + width] = pixels
+            pixels = canvas
+        if self._channels_first:
+            pixels = np.ascontiguousarray(pixels.transpose(2, 0, 1))
+        placement = Placement(
+            width / image_width, height / image_height, left, top, image_width, image_height
+        )
+        return pixels[None], placement
+
+    def _fit(self, image_width: int, image_height: int) -> Tuple[int, int, int, int]:
+        if self._resize == "stretch":
+            return self._width, self._height, 0, 0
+        if self._resize == "pad":
+            width = math.ceil(image_width * self._height / image_height)
+            return min(width, self._width), self._height, 0, 0
+        scale = min(self._width / image_width, self._height / image_height)
+        width, height = max(1, round(image_width * scale)), max(1, round(image_height * scale))
+        return width, height, (self._width - width) // 2, (self._height - height) // 2

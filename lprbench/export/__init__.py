@@ -1,0 +1,1 @@
+"""Exporting models to artefacts, and checking them."""

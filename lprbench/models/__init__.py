@@ -1,0 +1,1 @@
+"""The catalogue, its networks and their weights."""

@@ -1,0 +1,179 @@
+"""The result file, format version 1.
+
+Rates are fractions, units are in the key, and what could not be measured is None, never 0.
+"""
+
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, PositiveFloat, model_validator
+
+FORMAT_VERSION = 1
+
+ScoredSplit = Literal["test", "val"]
+Role = Literal["intra", "cross"]
+
+
+class Record(BaseModel):
+    # Keys added by a later release of the same format version are kept, not lost.
+    model_config = ConfigDict(extra="allow", allow_inf_nan=False, protected_namespaces=())
+
+
+class PlatformRecord(Record):
+    name: str
+    cpu: str | None = None
+    machine: str | None = None
+    system: str | None = None
+    cores: int | None = None
+    memory_bytes: int | None = None
+
+
+class PlateColumns(Record):
+    """The plates of one split. Each entry's readings follow the same order."""
+
+    images: list[str]
+    truths: list[str]
+    groups: list[int]
+    """Equal for the plates of one track or one identity, which are not independent."""
+
+
+class SkippedRecord(Record):
+    name: str
+    reason: str
+
+
+class DatasetRecord(Record):
+    name: str
+    layout: str
+    sha256: str
+    """Of the labels and the pixels that were scored."""
+    plates: dict[ScoredSplit, PlateColumns] = {}
+    scenes: dict[ScoredSplit, int] = {}
+    """The number of images that detectors were scored on."""
+    skipped: list[SkippedRecord] = []
+    notes: list[str] = []
+
+
+class Readings(Record):
+    texts: list[str]
+    confidences: list[float]
+
+
+class OcrAccuracy(Record):
+    n: int
+    recognition_rate: float
+    recognition_rate_folded: float
+    recognition_rate_interval: tuple[float, float] | None = None
+    """95%, from resampling whole groups."""
+    character_accuracy: float
+    cer: float
+    edit_distance: float
+    out_of_alphabet: int = 0
+    """Plates with a character that the model cannot give. They count as wrong."""
+    role: Role | None = None
+    """None where the model's training sets are unknown."""
+
+
+class MatchRates(Record):
+    precision: float | None
+    recall: float
+    f1: float
+    ap: float
+
+
+class DetectionAccuracy(Record):
+    n: int
+    images: int
+    iou_50: MatchRates
+    iou_70: MatchRates
+    role: Role | None = None
+
+
+class MeanRates(Record):
+    """Unweighted means over datasets."""
+
+    all: float
+    intra: float | None = None
+    cross: float | None = None
+
+
+class Latency(Record):
+    mean: PositiveFloat
+    p50: float
+    p90: float
+    p99: float
+    pre: float | None = None
+    infer: float | None = None
+    post: float | None = None
+
+
+class Parity(Record):
+    """How an artefact compared with PyTorch."""
+
+    passed: bool
+    source: str
+    inputs: int
+    same_outputs: int
+    max_difference: float | None
+    """None where the artefact gave NaN or infinity."""
+    tolerance: float
+
+
+class Entry(Record):
+    model: str
+    task: Literal["ocr", "detection"]
+    runtime: str
+    precision: str
+    status: Literal["ok", "unsupported", "failed"]
+    reason: str | None = None
+    label: str = ""
+    """Names one set of weights within the result; the same for all its runtimes."""
+    trained: bool = True
+    variant: str | None = None
+    trained_on: list[str] = []
+    seed: int | None = None
+    weights_sha256: str | None = None
+    artefact_sha256: str | None = None
+    input_shape: list[int] | None = None
+    arithmetic: str | None = None
+    provider: str | None = None
+    threads: int | None = None
+    versions: dict[str, str] = {}
+    parity: Parity | None = None
+    params: int | None = None
+    flops: int | None = None
+    uncounted_operators: list[str] = []
+    size_bytes: int | None = None
+    peak_memory_bytes: int | None = None
+    latency_ms: Latency | None = None
+    fps: float | None = None
+    accuracy: dict[str, OcrAccuracy] | None = None
+    validation_accuracy: dict[str, OcrAccuracy] | None = None
+    mean_recognition_rate: MeanRates | None = None
+    detection: dict[str, DetectionAccuracy] | None = None
+    notes: list[str] = []
+    latency_samples_ms: list[float] = []
+    readings: dict[str, dict[ScoredSplit, Readings]] = {}
+
+    @model_validator(mode="after")
+    def _label_defaults_to_the_model(self) -> Self:
+        self.label = self.label or self.model
+        return self
+
+
+class TimingMethod(Record):
+    warmup_s: float
+    measure_s: float
+    min_iterations: int
+
+
+class Result(Record):
+    format_version: Literal[1] = 1
+    lprbench_version: str | None = None
+    created: str | None = None
+    complete: bool = True
+    """False for the journal of a run that was cut short."""
+    suite: str | None = None
+    platform: PlatformRecord
+    timing: TimingMethod | None = None
+    datasets: list[DatasetRecord] = []
+    entries: list[Entry]
