@@ -4,6 +4,7 @@ from typing import Any, Callable, Dict
 
 import numpy as np
 
+from .boxes import CharacterBoxDecoder, PlateBoxDecoder
 from .preprocess import Placement
 from .sequences import SequenceDecoder
 
@@ -13,6 +14,8 @@ _DECODERS: Dict[str, Callable[[Dict[str, Any]], Decoder]] = {
     "ctc": SequenceDecoder,
     "positions": SequenceDecoder,
     "tokens": SequenceDecoder,
+    "character-boxes": CharacterBoxDecoder,
+    "plate-boxes": PlateBoxDecoder,
 }
 
 
