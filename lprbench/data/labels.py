@@ -1,0 +1,109 @@
+"""What a layout's reader gives, and the parts that readers share."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from lprbench.data.folder import Folder, public_name, without_suffix
+from lprbench.data.records import Box, Plate, Point, Skipped, Split
+from lprbench.data.tables import parse_number
+from lprbench.data.text import BadFile
+from lprbench.device.pipeline.text import normalise
+
+MAX_TEXT_LENGTH = 64
+MISSING_IMAGE = "the image is missing"
+
+
+class Label(NamedTuple):
+    """Plates of one image. Several labels may name the same image."""
+
+    image: str
+    plates: tuple[Plate, ...]
+    split: Split | None = None
+    """None leaves it to the names of the folders that the image is in."""
+    track: str | None = None
+    pixels: Callable[[], np.ndarray] | None = None
+    """For an image that is not a file."""
+
+
+class Note(NamedTuple):
+    text: str
+
+
+Finding = Label | Skipped | Note
+
+
+def make_plate(
+    text: str | None = None,
+    box: Box | None = None,
+    corners: Sequence[float] = (),
+    character_boxes: Sequence[Box] = (),
+) -> Plate:
+    """A plate in its normal form. Like every parser here, it raises ValueError with the reason."""
+    text = normalise(text or "") or None
+    if text and len(text) > MAX_TEXT_LENGTH:
+        raise ValueError(f"the text is over the limit of {MAX_TEXT_LENGTH} characters")
+    points: tuple[Point, ...] | None = None
+    if corners:
+        if len(corners) != 8:
+            raise ValueError("the corners are not eight numbers")
+        xs, ys = corners[0::2], corners[1::2]
+        points = tuple(zip(xs, ys, strict=True))
+        box = box or box_between((min(xs), min(ys), max(xs), max(ys)))
+    if character_boxes and len(character_boxes) != len(text or ""):
+        raise ValueError("the character boxes are not one for each character")
+    return Plate(text, box, points, tuple(character_boxes) or None)
+
+
+def box_between(values: Sequence[float]) -> Box:
+    """From two opposite corners, in either order."""
+    if len(values) != 4:
+        raise ValueError("a box is not four numbers")
+    x1, y1, x2, y2 = values
+    if x1 == x2 or y1 == y2:
+        raise ValueError("a box has no area")
+    return min(x1, x2), min(y1, y2), max(x1, x2), max(y1, y2)
+
+
+def box_from_size(values: Sequence[float]) -> Box:
+    """From x, y, width and height."""
+    if len(values) != 4:
+        raise ValueError("a box is not four numbers")
+    x, y, width, height = values
+    if width <= 0 or height <= 0:
+        raise ValueError("a box has no area")
+    return x, y, x + width, y + height
+
+
+def numbers(text: str) -> list[float]:
+    return [parse_number(word) for word in text.split()]
+
+
+def skip(file: str, cause: str | Exception) -> Skipped:
+    if isinstance(cause, BadFile):
+        cause = f"the file {cause.reason}"
+    elif isinstance(cause, OSError):
+        cause = f"the file cannot be read: {cause.strerror}"
+    return Skipped(public_name(file), str(cause))
+
+
+def read_label_files(
+    folder: Folder,
+    files: Iterable[str],
+    parse: Callable[[str, str], Label],
+    find_image: Callable[[str], str | None] | None = None,
+) -> Iterator[Label | Skipped]:
+    """For layouts with a file an image: `parse(image, text)` each, or say why it is skipped.
+
+    The image lies beside its label file, unless `find_image(file)` says where.
+    """
+    for file in files:
+        image = find_image(file) if find_image else folder.image_with_stem(without_suffix(file))
+        if image is None:
+            yield skip(file, MISSING_IMAGE)
+            continue
+        try:
+            yield parse(image, folder.read(file))
+        except (ValueError, BadFile, OSError) as error:
+            yield skip(image, error)

@@ -1,0 +1,49 @@
+"""The table of layouts. Each is a module with `recognise(folder)` and `read(folder)`."""
+
+from collections.abc import Iterator
+from typing import Protocol
+
+from lprbench.data.folder import Folder
+from lprbench.data.labels import Finding
+from lprbench.data.layouts import csv_table, file_name, openalpr
+from lprbench.errors import InputError
+
+
+class Layout(Protocol):
+    def recognise(self, folder: Folder) -> bool: ...
+
+    def read(self, folder: Folder) -> Iterator[Finding]: ...
+
+
+LAYOUTS: dict[str, Layout] = {
+    "csv": csv_table,
+    "openalpr": openalpr,
+    "file-name": file_name,
+}
+
+
+def recognise_layout(folder: Folder) -> str:
+    found = [name for name, layout in LAYOUTS.items() if layout.recognise(folder)]
+    # Label files outrank the images' names.
+    found = [name for name in found if name != "file-name"] or found
+    if len(found) == 1:
+        return found[0]
+    path = folder.root / (folder.only_labels or "")
+    if found:
+        raise InputError(
+            f"{path} fits several layouts: {', '.join(found)}. "
+            "Choose one with --layout, or give the folder of a single dataset."
+        )
+    if folder.images or folder.only_labels:
+        raise InputError(
+            f"{path} has no labels in a known layout. Add an annotations.csv with the columns "
+            f"image_path and plate_text, or name the layout with --layout: {', '.join(LAYOUTS)}."
+        )
+    if folder.files("avi", "mp4", "mov", "mkv", "webm"):
+        raise InputError(
+            f"{path} holds videos but no images. Save the frames to score as images, and label "
+            "them in an annotations.csv with the columns image_path, plate_text and track."
+        )
+    if folder.files("zip", "tar", "gz", "xz", "7z", "rar"):
+        raise InputError(f"{path} holds archives but no images. Unpack them first.")
+    raise InputError(f"{path} holds no images. Give the folder that holds the dataset.")

@@ -1,0 +1,80 @@
+"""The general CSV, of which fast-plate-ocr's `annotations.csv` is the simplest case."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from lprbench.data.folder import Folder, parent_of, without_suffix
+from lprbench.data.labels import (
+    MISSING_IMAGE,
+    Finding,
+    Label,
+    box_between,
+    make_plate,
+    numbers,
+    skip,
+)
+from lprbench.data.records import Plate, Split
+from lprbench.data.splits import split_named, split_of_path
+from lprbench.data.tables import find_header, parse_number, read_table
+from lprbench.data.text import read_text
+
+_REQUIRED = ("image_path", "plate_text")
+_BOX_COLUMNS = ("x1", "y1", "x2", "y2")
+_SPREADSHEET_NUMBER = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
+
+
+def recognise(folder: Folder) -> bool:
+    return bool(_tables(folder))
+
+
+def read(folder: Folder) -> Iterator[Finding]:
+    for file in _tables(folder) or folder.files("csv", "tsv"):
+        beside, file_split = parent_of(file), split_of_path(without_suffix(file))
+        for line, cells in read_table(folder.root / file, _REQUIRED, folder.encoding):
+            spelt = cells["image_path"]
+            image = folder.find_image(spelt, beside) if spelt else None
+            if image is None:
+                yield skip(spelt or f"{file}:{line}", MISSING_IMAGE)
+                continue
+            try:
+                split = _split(cells.get("split")) or file_split
+                yield Label(image, _plates(cells), split, cells.get("track") or None)
+            except ValueError as error:
+                yield skip(image, f"{error} (line {line})")
+
+
+def tables_with(folder: Folder, columns: Sequence[str]) -> list[str]:
+    return [
+        file
+        for file in folder.files("csv", "tsv")
+        if find_header(read_text(folder.root / file, folder.encoding), columns)
+    ]
+
+
+def _tables(folder: Folder) -> list[str]:
+    """A file named annotations.csv is read whatever its header, so that a fault is reported."""
+    named = [
+        file for file in folder.files("csv") if f"/{file.lower()}".endswith("/annotations.csv")
+    ]
+    return named or tables_with(folder, _REQUIRED)
+
+
+def _split(cell: str | None) -> Split | None:
+    if cell and not split_named(cell):
+        raise ValueError(f"the split '{cell[:20]}' is not train, val or test")
+    return split_named(cell) if cell else None
+
+
+def _plates(cells: dict[str, str]) -> tuple[Plate, ...]:
+    text = cells["plate_text"]
+    if _SPREADSHEET_NUMBER.fullmatch(text):
+        raise ValueError("a spreadsheet has turned the text into a rounded number")
+    box = [parse_number(cells[column]) for column in _BOX_COLUMNS if cells.get(column)]
+    edges = numbers(cells.get("character_boxes", ""))
+    plate = make_plate(
+        text,
+        box_between(box) if box else None,
+        numbers(cells.get("corners", "")),
+        [box_between(edges[start : start + 4]) for start in range(0, len(edges), 4)],
+    )
+    return (plate,) if plate.text or plate.box else ()

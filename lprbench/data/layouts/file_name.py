@@ -1,0 +1,59 @@
+"""Crops named after their text: `AB123CD.jpg`, and for repeats `AB123CD_2.jpg` or `-2`."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from lprbench.data.folder import Folder, public_name, stem_of
+from lprbench.data.labels import Finding, Label, Note, skip
+from lprbench.data.records import Plate
+from lprbench.device.pipeline.text import normalise
+
+_NUMBERED = re.compile(r"(.+?)(?:_\d+|-\d\d?|( ?\(\d+\)))")
+_WHOLE_PLATE = re.compile(r"(?=.*\d)[^\W_]{5,}")
+_CAMERA_NAME = re.compile(
+    r"(IMG|IMAGE?|DSC[A-Z]?|DCIM|DJI|GOPR|PXL|PICT?|PHOTO|FRAME|SCAN)E?\d{4,}|P\d{7}|[\dA-F]{10,}"
+)
+_DIGITS = re.compile(r"\d")
+_MAX_LENGTH = 12
+_PROBED_NAMES = 500
+
+
+def recognise(folder: Folder) -> bool:
+    """Any photo has a name, so nearly all must look like plates, and not like a numbered series."""
+    if folder.only_labels:
+        return False
+    stems = [_stem(image) for image in folder.images[:: len(folder.images) // _PROBED_NAMES + 1]]
+    known = set(stems)
+    texts = [text for stem in stems if (text := _text(stem, known)) and stem == stem.upper()]
+    likely = [text for text in texts if _DIGITS.search(text) and not _CAMERA_NAME.fullmatch(text)]
+    lettered = {text for text in likely if not text.isdigit()}
+    if not lettered or len(likely) < 0.75 * len(stems):
+        return False
+    letters, count = Counter(_DIGITS.sub("", text) for text in set(likely)).most_common(1)[0]
+    return not (letters.isascii() and count >= 3 and count > 0.8 * len(set(likely)))
+
+
+def read(folder: Folder) -> Iterator[Finding]:
+    yield Note("The texts are the images' file names, and each image is taken as a plate crop.")
+    stems = [_stem(image) for image in folder.images]
+    known = set(stems)
+    for image, stem in zip(folder.images, stems, strict=True):
+        text = _text(stem, known)
+        if text and not (_CAMERA_NAME.fullmatch(text) and len(text) > 7):
+            yield Label(image, (Plate(text),))
+        else:
+            yield skip(image, "the file name is not a plate text")
+
+
+def _stem(image: str) -> str:
+    return stem_of(public_name(image))
+
+
+def _text(stem: str, stems: set[str]) -> str | None:
+    """In `AB123CD-2` the number counts repeats, but in `AB-12-34` it is part of the plate."""
+    numbered = None if stem.isalnum() else _NUMBERED.fullmatch(stem)
+    if numbered and (numbered[2] or numbered[1] in stems or _WHOLE_PLATE.fullmatch(numbered[1])):
+        stem = numbered[1]
+    text = normalise(stem)
+    return text if text.isalnum() and len(text) <= _MAX_LENGTH else None

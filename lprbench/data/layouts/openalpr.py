@@ -1,0 +1,31 @@
+"""OpenALPR's benchmarks: beside each image, lines of `file x y width height text`."""
+
+import re
+from collections.abc import Iterator
+
+from lprbench.data.folder import Folder
+from lprbench.data.labels import Finding, Label, box_from_size, make_plate, read_label_files
+
+_NUMBER = r"\s+(-?\d+(?:\.\d+)?)"
+_LINE = re.compile(rf"\S.{{0,255}}?\.[A-Za-z]{{3,4}}{_NUMBER * 4}(?:\s+(.*))?")
+
+
+def recognise(folder: Folder) -> bool:
+    return any(_LINE.match(text.strip()) for text in folder.probe(folder.label_texts))
+
+
+def read(folder: Folder) -> Iterator[Finding]:
+    return read_label_files(folder, folder.label_texts, _parse)
+
+
+def _parse(image: str, text: str) -> Label:
+    plates = []
+    for line in filter(None, map(str.strip, text.splitlines())):
+        match = _LINE.fullmatch(line)
+        if match is None:
+            raise ValueError("a label line is not 'file x y width height text'")
+        *box, plate_text = match.groups()
+        plates.append(make_plate(plate_text, box_from_size([float(value) for value in box])))
+    if not plates:
+        raise ValueError("the label is empty")
+    return Label(image, tuple(plates))
