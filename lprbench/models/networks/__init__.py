@@ -1,0 +1,1 @@
+"""The networks, built from shared stages. Every module here imports PyTorch."""
