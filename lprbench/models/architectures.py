@@ -8,12 +8,13 @@ from lprbench.config import Config, validate
 from lprbench.errors import InputError, choices_hint, require_extra
 from lprbench.models.architecture import Architecture
 from lprbench.models.contract import Contract
+from lprbench.models.detectors import DETECTORS
 from lprbench.models.readers import READERS
 
 if TYPE_CHECKING:
     from torch import nn
 
-ARCHITECTURES: dict[str, Architecture] = {**READERS}
+ARCHITECTURES: dict[str, Architecture] = {**READERS, **DETECTORS}
 
 
 def catalogue_names() -> list[str]:

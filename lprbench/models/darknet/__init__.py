@@ -1,0 +1,1 @@
+"""Darknet networks: one builder for our layer tables and for users' cfg files."""
