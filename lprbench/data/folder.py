@@ -1,15 +1,14 @@
 """A dataset's folder, listed once, in which files are found as labels spell them."""
 
-import hashlib
 import os
 import posixpath
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
+from lprbench.data.paths import ParallelImages, is_absolute, loose, without_suffix
 from lprbench.data.text import BadFile, read_text
 
 IMAGE_SUFFIXES = ("jpg", "jpeg", "jfif", "png", "bmp", "webp", "tif", "tiff", "ppm", "pgm")
@@ -17,10 +16,9 @@ MAX_IMAGE_LABEL_BYTES = 1 << 20
 
 _PROBED_FILES = 24
 _NOT_A_LABEL = re.compile(
-    r"(.*/)?(readme[^/]*|licen[cs]e(-agreement)?|classes|labels|split|train|val|valid|test)\.txt",
+    r"(.*/)?(readme[^/]*|licen[cs]e(-agreement)?|classes|labels|split|train(ing)?|val(id(ation)?)?|trainval|test(ing)?)\.txt",
     re.IGNORECASE,
 )
-_ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
 
 
 class Folder:
@@ -48,7 +46,7 @@ class Folder:
         return [
             file
             for file in self.files("txt")
-            if not _NOT_A_LABEL.fullmatch(file) or self.image_with_stem(without_suffix(file))
+            if not _NOT_A_LABEL.fullmatch(file) or self.image_beside(file)
         ]
 
     def full_path(self, file: str) -> str:
@@ -72,7 +70,7 @@ class Folder:
         direct = f"{beside}/{spelt}" if beside else spelt
         if direct in self._image_set:
             return direct
-        if _ABSOLUTE.match(spelt):
+        if is_absolute(spelt):
             return self._find_absolute(spelt, beside)
         for file in map(posixpath.normpath, (direct, spelt)):
             if found := self._find_inside(file):
@@ -81,22 +79,17 @@ class Folder:
                 return file
         return None
 
-    def image_with_stem(self, stem: str) -> str | None:
-        """The one image at this path but for its suffix."""
-        return self._by_stem.get(stem) or self._by_loose_stem.get(_loose(stem))
+    def image_beside(self, label: str) -> str | None:
+        """The image at a label file's path but for its suffix."""
+        stem = without_suffix(label)
+        return self._by_stem.get(stem) or self._by_loose_stem.get(loose(stem))
 
-    def nearest_image(self, stem: str, label_file: str) -> str | None:
-        """The image with this bare stem whose path is most like the label's, if one stands out."""
-        candidates = self._by_bare_stem.get(_loose(stem), [])
-        if len(candidates) > 1:
-            parts = set(label_file.lower().split("/")[:-1])
-            shared = {c: len(parts & set(c.lower().split("/")[:-1])) for c in candidates}
-            most = max(shared.values())
-            candidates = [candidate for candidate in candidates if shared[candidate] == most]
-        return candidates[0] if len(candidates) == 1 else None
+    def image_for(self, label: str) -> str | None:
+        """The one image with a label file's stem, beside it or in a parallel folder."""
+        return self.image_beside(label) or self._parallel_images.find(label)
 
     def _find_inside(self, file: str) -> str | None:
-        return file if file in self._image_set else self._by_loose_path.get(_loose(file))
+        return file if file in self._image_set else self._by_loose_path.get(loose(file))
 
     def _find_absolute(self, spelt: str, beside: str) -> str | None:
         if os.path.isfile(spelt):
@@ -109,7 +102,7 @@ class Folder:
 
     @cached_property
     def _by_loose_path(self) -> dict[str, str]:
-        return {_loose(image): image for image in self.images}
+        return {loose(image): image for image in self.images}
 
     @cached_property
     def _by_stem(self) -> dict[str, str]:
@@ -117,43 +110,11 @@ class Folder:
 
     @cached_property
     def _by_loose_stem(self) -> dict[str, str]:
-        return {_loose(stem): image for stem, image in self._by_stem.items()}
+        return {loose(stem): image for stem, image in self._by_stem.items()}
 
     @cached_property
-    def _by_bare_stem(self) -> dict[str, list[str]]:
-        images = defaultdict(list)
-        for image in self.images:
-            images[_loose(stem_of(image))].append(image)
-        return images
-
-
-def public_name(file: str) -> str:
-    """A name for a file that tells nothing of the machine, even if it lies outside the folder."""
-    if file.isascii() and not _ABSOLUTE.match(file) and "\\" not in file:
-        return file
-    # A name that is not UTF-8 holds surrogates, which JSON and terminals refuse.
-    file = file.encode(errors="surrogateescape").decode(errors="backslashreplace")
-    if _ABSOLUTE.match(slashed := file.replace("\\", "/")):
-        parent, _, name = slashed.rpartition("/")
-        file = f"elsewhere-{hashlib.sha256(parent.encode()).hexdigest()[:8]}/{name}"
-    return unicodedata.normalize("NFC", file)
-
-
-def parent_of(file: str) -> str:
-    return file.rpartition("/")[0]
-
-
-def without_suffix(file: str) -> str:
-    return file.rpartition(".")[0] or file
-
-
-def stem_of(file: str) -> str:
-    return without_suffix(file.replace("\\", "/").rpartition("/")[2])
-
-
-def _loose(file: str) -> str:
-    """Windows and macOS ignore case, and macOS stores Korean names decomposed."""
-    return unicodedata.normalize("NFC", file).lower()
+    def _parallel_images(self) -> ParallelImages:
+        return ParallelImages(self.images)
 
 
 def _walk(directory: str, relative: str, ancestors: frozenset[str]) -> list[str]:

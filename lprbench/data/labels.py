@@ -1,11 +1,12 @@
 """What a layout's reader gives, and the parts that readers share."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from lprbench.data.folder import Folder, public_name, without_suffix
+from lprbench.data.folder import Folder
+from lprbench.data.paths import public_name
 from lprbench.data.records import Box, Plate, Point, Skipped, Split
 from lprbench.data.tables import parse_number
 from lprbench.data.text import BadFile
@@ -32,6 +33,7 @@ class Note(NamedTuple):
 
 
 Finding = Label | Skipped | Note
+Parsed = TypeVar("Parsed")
 
 
 def make_plate(
@@ -91,15 +93,11 @@ def skip(file: str, cause: str | Exception) -> Skipped:
 def read_label_files(
     folder: Folder,
     files: Iterable[str],
-    parse: Callable[[str, str], Label],
-    find_image: Callable[[str], str | None] | None = None,
-) -> Iterator[Label | Skipped]:
-    """For layouts with a file an image: `parse(image, text)` each, or say why it is skipped.
-
-    The image lies beside its label file, unless `find_image(file)` says where.
-    """
+    parse: Callable[[str, str], Parsed],
+) -> Iterator[Parsed | Skipped]:
+    """For layouts with a file an image: `parse(image, text)` each, or say why it is skipped."""
     for file in files:
-        image = find_image(file) if find_image else folder.image_with_stem(without_suffix(file))
+        image = folder.image_for(file)
         if image is None:
             yield skip(file, MISSING_IMAGE)
             continue

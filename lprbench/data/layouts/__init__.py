@@ -5,7 +5,21 @@ from typing import Protocol
 
 from lprbench.data.folder import Folder
 from lprbench.data.labels import Finding
-from lprbench.data.layouts import csv_table, file_name, openalpr
+from lprbench.data.layouts import (
+    aihub,
+    aolp,
+    ccpd,
+    clova,
+    clpd,
+    coco,
+    csv_table,
+    file_name,
+    key_value,
+    lmdb_store,
+    openalpr,
+    voc,
+    yolo,
+)
 from lprbench.errors import InputError
 
 
@@ -18,6 +32,16 @@ class Layout(Protocol):
 LAYOUTS: dict[str, Layout] = {
     "csv": csv_table,
     "openalpr": openalpr,
+    "key-value": key_value,
+    "aolp": aolp,
+    "ai-hub": aihub,
+    "ccpd": ccpd,
+    "clpd": clpd,
+    "clova": clova,
+    "lmdb": lmdb_store,
+    "yolo": yolo,
+    "coco": coco,
+    "voc": voc,
     "file-name": file_name,
 }
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from lprbench.data.folder import Folder, parent_of, without_suffix
+from lprbench.data.folder import Folder
 from lprbench.data.labels import (
     MISSING_IMAGE,
     Finding,
@@ -13,6 +13,7 @@ from lprbench.data.labels import (
     numbers,
     skip,
 )
+from lprbench.data.paths import parent_of, without_suffix
 from lprbench.data.records import Plate, Split
 from lprbench.data.splits import split_named, split_of_path
 from lprbench.data.tables import find_header, parse_number, read_table

@@ -4,8 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from lprbench.data.folder import Folder, public_name, stem_of
+from lprbench.data.folder import Folder
 from lprbench.data.labels import Finding, Label, Note, skip
+from lprbench.data.paths import public_name, stem_of
 from lprbench.data.records import Plate
 from lprbench.device.pipeline.text import normalise
 

@@ -1,0 +1,30 @@
+"""CLPD: one CSV with each image's four corners and text."""
+
+from collections.abc import Iterator
+
+from lprbench.data.folder import Folder
+from lprbench.data.labels import MISSING_IMAGE, Finding, Label, make_plate, skip
+from lprbench.data.layouts.csv_table import tables_with
+from lprbench.data.paths import parent_of
+from lprbench.data.tables import parse_number, read_table
+
+_CORNERS = ("x1", "y1", "x2", "y2", "x3", "y3", "x4", "y4")
+_COLUMNS = ("path", *_CORNERS, "label")
+
+
+def recognise(folder: Folder) -> bool:
+    return bool(tables_with(folder, _COLUMNS))
+
+
+def read(folder: Folder) -> Iterator[Finding]:
+    for file in tables_with(folder, _COLUMNS) or folder.files("csv"):
+        for line, cells in read_table(folder.root / file, _COLUMNS, folder.encoding):
+            image = folder.find_image(cells["path"], parent_of(file))
+            if image is None:
+                yield skip(cells["path"] or f"{file}:{line}", MISSING_IMAGE)
+                continue
+            try:
+                corners = [parse_number(cells[column]) for column in _CORNERS]
+                yield Label(image, (make_plate(cells["label"], corners=corners),))
+            except ValueError as error:
+                yield skip(image, f"{error} (line {line})")
