@@ -71,10 +71,14 @@ def _untrained(name: str) -> Model:
 def _seeded_network(name: str) -> "nn.Module":
     import torch
 
+    from lprbench.models.seeded_boxes import settle_candidates
     from lprbench.models.seeding import seed_weights
 
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(UNTRAINED_SEED)
         network = build_network(name)
-    seed_weights(network, ARCHITECTURES[name].contract.input, UNTRAINED_SEED)
+    contract = ARCHITECTURES[name].contract
+    seed_weights(network, contract.input, UNTRAINED_SEED)
+    if contract.decoder.kind.endswith("-boxes"):
+        settle_candidates(network, contract)
     return network

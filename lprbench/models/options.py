@@ -48,3 +48,38 @@ class MultiHeadOptions(Config):
         if len(self.widths) != len(self.depths):
             raise ValueError("widths and depths each need one number for each group")
         return self
+
+
+class _Attending(Config):
+    width: Width
+    layers: Count
+    heads: Count
+    max_length: Count
+
+    @model_validator(mode="after")
+    def _heads_share_the_width(self) -> Self:
+        if self.width % self.heads:
+            raise ValueError(f"heads ({self.heads}) must divide width ({self.width})")
+        return self
+
+
+class VitstrOptions(_Attending):
+    layers: Count = 12
+    max_length: Count = 25
+    patch: Count = 16
+
+
+class EncoderDecoderOptions(_Attending):
+    """Paper K's readers. `layers` and `heads` are those of the decoder's attention."""
+
+    backbone: Literal["resnet18", "mobilenetv3_large_100", "mobilenetv3_small_075"]
+    resnet_widths: FourWidths = (64, 128, 256, 512)
+    resnet_blocks: tuple[Count, Count, Count, Count] = (2, 2, 2, 2)
+    column_stride: Literal[4, 8, 16, 32] = 32
+    """Input pixels a feature column. Below 32, the backbone's last stages halve only the height."""
+    max_length: Count = 16
+    dropout: Annotated[float, Field(ge=0, lt=1)] = 0.1
+
+
+class TransformerOptions(EncoderDecoderOptions):
+    feed_forward: Annotated[int, Field(ge=1, le=16384)] = 2048

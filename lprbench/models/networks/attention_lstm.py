@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from lprbench.models.networks.layers import go_tokens
+from lprbench.models.networks.layers import input_token
 
 
 class OneHot(nn.Module):
@@ -39,10 +39,7 @@ class AttentionLstm(nn.Module):
         hidden = memory = sequence.new_zeros(sequence.shape[0], self.cell.hidden_size)
         rows: list[Tensor] = []
         for step in range(self.steps if previous_tokens is None else previous_tokens.shape[1]):
-            if previous_tokens is not None:
-                token = previous_tokens[:, step]
-            else:
-                token = rows[-1].argmax(dim=1) if rows else go_tokens(sequence)
+            token = input_token(step, previous_tokens, rows, sequence)
             scores = self.score(torch.tanh(keys + self.query(hidden).unsqueeze(1)))
             context = (scores.transpose(1, 2).softmax(dim=2) @ sequence).flatten(1)
             cell_input = torch.cat([context, self.embedding(token)], dim=1)

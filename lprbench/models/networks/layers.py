@@ -75,3 +75,10 @@ def columns(features: Tensor) -> Tensor:
 
 def go_tokens(like: Tensor) -> Tensor:
     return torch.full((like.shape[0],), GO_TOKEN, dtype=torch.long, device=like.device)
+
+
+def input_token(step: int, given: Tensor | None, rows: list[Tensor], like: Tensor) -> Tensor:
+    """What a recurrent decoder is fed at `step`: the given token, or else its last best guess."""
+    if given is not None:
+        return given[:, step]
+    return rows[-1].argmax(dim=1) if rows else go_tokens(like)

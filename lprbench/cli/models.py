@@ -1,0 +1,81 @@
+"""`lprbench models`: the catalogue, with each model's size and cost."""
+
+import json
+from typing import Annotated, Any
+
+import typer
+
+from lprbench.cli.terminal import console, say, warn
+from lprbench.errors import InputError
+
+
+def models(
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")] = False,
+) -> None:
+    """List the models with their input size, parameters and FLOPs."""
+    from rich.progress import track
+
+    from lprbench.models.catalogue import catalogue_names
+
+    progress = console(stderr=True)
+    names = track(
+        catalogue_names(),
+        "Counting (kept for next time)",
+        console=progress,
+        transient=True,
+        disable=not progress.is_terminal,
+    )
+    rows = [_row(name) for name in names]
+    if as_json:
+        typer.echo(json.dumps(rows, indent=2))
+    else:
+        _show_table(rows)
+    for row in rows:
+        if row["note"]:
+            warn(row["note"])
+
+
+def _row(name: str) -> dict[str, Any]:
+    from lprbench.models.catalogue import resolve_model
+    from lprbench.models.complexity import Complexity, count
+
+    model = resolve_model(name)
+    try:
+        complexity = count(model)
+        uncounted = ", ".join(complexity.uncounted_operators)
+        note = f"The FLOPs of {name} leave out: {uncounted}." if uncounted else None
+    except InputError as error:
+        complexity, note = Complexity(), f"Not counted: {error}"
+    spec = model.contract.input
+    return {
+        "name": name,
+        "task": model.contract.task,
+        "input": {"channels": spec.channels, "height": spec.height, "width": spec.width},
+        "trained": model.trained,
+        **complexity.model_dump(),
+        "note": note,
+    }
+
+
+def _show_table(rows: list[dict[str, Any]]) -> None:
+    from rich import box
+    from rich.table import Table
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for heading in ("Model", "Task", "Input"):
+        table.add_column(heading, overflow="fold")
+    for heading in ("Params", "GFLOPs"):
+        table.add_column(heading, justify="right", no_wrap=True)
+    table.add_column("Trained")
+    for row in rows:
+        table.add_row(
+            row["name"],
+            row["task"],
+            "x".join(map(str, row["input"].values())),
+            "-" if row["params"] is None else f"{row['params']:,}",
+            "-" if row["flops"] is None else f"{row['flops'] / 1e9:.3f}",
+            "yes" if row["trained"] else "no",
+        )
+    console().print(table)
+    say("Input is channels x height x width. FLOPs are 2 x multiply-accumulates at batch 1.")
+    say("An untrained model has a speed and a size, but no accuracy until 'lprbench train'.")

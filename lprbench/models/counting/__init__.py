@@ -1,0 +1,1 @@
+"""Counting parameters and FLOPs, in a PyTorch network or in an ONNX file."""

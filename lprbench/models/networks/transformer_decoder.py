@@ -1,0 +1,74 @@
+"""A post-norm Transformer decoder whose greedy loop unrolls into one static graph."""
+
+import torch
+from torch import Tensor, nn
+
+from lprbench.models.networks.attention import Attention, KeysAndValues, sinusoids
+from lprbench.models.networks.layers import go_tokens
+from lprbench.models.options import TransformerOptions
+
+
+class DecoderLayer(nn.Module):
+    def __init__(self, options: TransformerOptions) -> None:
+        super().__init__()
+        self.over_text = Attention(options.width, options.heads)
+        self.over_image = Attention(options.width, options.heads)
+        self.expand = nn.Linear(options.width, options.feed_forward)
+        self.contract = nn.Linear(options.feed_forward, options.width)
+        self.norms = nn.ModuleList(nn.LayerNorm(options.width) for _ in range(3))
+        self.dropout = nn.Dropout(options.dropout)
+
+    def forward(
+        self,
+        tokens: Tensor,
+        length: int,
+        text: KeysAndValues,
+        image: KeysAndValues,
+        mask: Tensor | None = None,
+    ) -> Tensor:
+        tokens = self.norms[0](tokens + self.dropout(self.over_text(tokens, length, text, mask)))
+        tokens = self.norms[1](tokens + self.dropout(self.over_image(tokens, length, image)))
+        return self.norms[2](tokens + self.dropout(self.contract(self.expand(tokens).relu())))
+
+
+class TransformerDecoder(nn.Module):
+    positions: Tensor
+
+    def __init__(self, options: TransformerOptions, classes: int, image_length: int) -> None:
+        super().__init__()
+        self.steps, self.image_length = options.max_length + 1, image_length
+        self.embedding = nn.Embedding(classes, options.width)
+        self.register_buffer("positions", sinusoids(self.steps, options.width), persistent=False)
+        self.layers = nn.ModuleList(DecoderLayer(options) for _ in range(options.layers))
+        self.classifier = nn.Linear(options.width, classes)
+
+    def forward(self, sequence: Tensor, previous_tokens: Tensor | None = None) -> Tensor:
+        """(batch, steps, classes) logits from a (batch, image_length, width) sequence."""
+        images = [layer.over_image.remember(sequence, self.image_length) for layer in self.layers]
+        if previous_tokens is None:
+            return self._greedy(go_tokens(sequence).unsqueeze(1), images)
+        return self._all_at_once(previous_tokens, images)
+
+    def _all_at_once(self, previous_tokens: Tensor, images: list[KeysAndValues]) -> Tensor:
+        length = previous_tokens.shape[1]
+        tokens = self.embedding(previous_tokens) + self.positions[:length]
+        future = tokens.new_full((length, length), -torch.inf).triu(1)
+        for layer, image in zip(self.layers, images, strict=True):
+            tokens = layer(tokens, length, layer.over_text.remember(tokens, length), image, future)
+        return self.classifier(tokens)
+
+    def _greedy(self, go: Tensor, images: list[KeysAndValues]) -> Tensor:
+        """Each step computes one token and appends its key and value to those before it."""
+        cache: dict[nn.Module, KeysAndValues] = {}
+        rows: list[Tensor] = []
+        for step in range(self.steps):
+            token = self.embedding(rows[-1].argmax(dim=2) if rows else go) + self.positions[step]
+            for layer, image in zip(self.layers, images, strict=True):
+                keys, values = layer.over_text.remember(token, 1)
+                if layer in cache:
+                    keys = torch.cat([cache[layer][0], keys], dim=3)
+                    values = torch.cat([cache[layer][1], values], dim=2)
+                cache[layer] = keys, values
+                token = layer(token, 1, cache[layer], image)
+            rows.append(self.classifier(token))
+        return torch.cat(rows, dim=1)
