@@ -1,0 +1,58 @@
+"""The files of one seed's run, and the checks that keep an earlier run's files safe."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from lprbench.errors import InputError
+from lprbench.files import refuse_overwrite
+from lprbench.models.checkpoint import read_card
+from lprbench.training.state import differences
+
+
+@dataclass(frozen=True)
+class Outputs:
+    folder: Path
+    stem: str
+
+    @property
+    def weights(self) -> Path:
+        return self.folder / f"{self.stem}.safetensors"
+
+    @property
+    def plot(self) -> Path:
+        return self.folder / f"{self.stem}.png"
+
+    @property
+    def state(self) -> Path:
+        return self.folder / f"{self.stem}.unfinished"
+
+    def finished(self, identity: dict[str, Any]) -> bool:
+        """Whether this very run has been completed. Another run's files are an error."""
+        if self.state.exists():
+            return False
+        if not self.weights.exists():
+            refuse_overwrite(self.plot)
+            return False
+        if changed := differences(read_card(self.weights).notes.get("run", {}), identity):
+            raise InputError(
+                f"{self.weights} already exists, from a run that differs in: "
+                f"{', '.join(changed)}. Choose another --variant or --out, or add --force."
+            )
+        return True
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = FileLock(self.folder / f".{self.stem}.lock").acquire(blocking=False)
+        except Timeout:
+            raise InputError(
+                f"Another process is training {self.weights}. Wait, or choose another --out."
+            ) from None
+        with lock:
+            yield

@@ -1,0 +1,104 @@
+"""The network that a run starts from: fresh, with an ImageNet backbone, or already trained."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import nn
+
+from lprbench.config import validate
+from lprbench.device.pipeline.text import normalise
+from lprbench.errors import InputError
+from lprbench.models.architectures import build_network, find_architecture, resolve_options
+from lprbench.models.catalogue import REFERENCE_FOLDER, resolve_model
+from lprbench.models.checkpoint import read_card
+from lprbench.models.contract import Contract, InputSpec
+from lprbench.models.model import Model
+from lprbench.training.backbones import load_backbone
+from lprbench.training.recipe import Recipe
+
+_DEFAULT_PRESETS = {"ocr": "default", "detection": "detector"}
+
+
+@dataclass(frozen=True)
+class Start:
+    architecture: str
+    options: dict[str, Any]
+    contract: Contract
+    parent: Model | None
+    """The trained model that is fine-tuned."""
+    backbone: str | None
+
+    def with_alphabet(self, fixed: str | None, characters: set[str]) -> "Start":
+        """A parent keeps its classes, in their order, and gains the characters that it lacks."""
+        if self.contract.task == "detection":
+            return self
+        inherited = self.contract.decoder.alphabet if self.parent else ()
+        given = normalise(fixed) if fixed else [*inherited, *sorted(characters)]
+        decoder = self.contract.decoder.model_copy(update={"alphabet": tuple(dict.fromkeys(given))})
+        return replace(self, contract=self.contract.model_copy(update={"decoder": decoder}))
+
+    def build(self, seed: int) -> nn.Module:
+        torch.manual_seed(seed)
+        return build_network(self.architecture, self.contract, self.options)
+
+    def load_pretrained(self, network: nn.Module, note: Callable[[str], None]) -> None:
+        if self.backbone:
+            load_backbone(network, self.backbone, self.contract.input)
+        if self.parent is None or self.parent.build is None:
+            return
+        trained, own = self.parent.build().state_dict(), network.state_dict()
+        fitting = {
+            name: tensor
+            for name, tensor in trained.items()
+            if name in own and own[name].shape == tensor.shape
+        }
+        network.load_state_dict(fitting, strict=False)
+        if fresh := [name for name in own if name not in fitting]:
+            note(
+                f"The alphabet, input or options differ from those of --init, so {len(fresh)} of "
+                f"{len(own)} tensors start afresh; the first is '{fresh[0]}'."
+            )
+
+
+def find_start(recipe: Recipe) -> Start:
+    parent, options = None, recipe.options
+    if recipe.init is not None:
+        parent = _trained_parent(recipe)
+        shipped = REFERENCE_FOLDER / f"{parent.name}.safetensors"
+        card = read_card(shipped if parent.reference == parent.name else Path(parent.reference))
+        name, contract, options = card.architecture, card.contract, card.options | options
+    elif recipe.model is not None:
+        name, contract = recipe.model, find_architecture(recipe.model).contract
+    else:
+        raise InputError("No model to train. Give --model NAME or --init CHECKPOINT.")
+    spec = validate(contract.input.model_dump() | recipe.input, InputSpec, "The recipe's input")
+    if (spec.layout, spec.dtype) != ("nchw", "float32"):
+        raise InputError("The recipe's input: networks take nchw and float32. Remove those keys.")
+    options = resolve_options(name, options).model_dump(mode="json")
+    return Start(
+        name, options, contract.model_copy(update={"input": spec}), parent, recipe.backbone
+    )
+
+
+def _trained_parent(recipe: Recipe) -> Model:
+    parent = resolve_model(str(recipe.init))
+    if parent.build is None or not parent.trained:
+        raise InputError(
+            f"{recipe.init} has no trained PyTorch weights. Give --init a .safetensors checkpoint."
+        )
+    if recipe.model not in (None, parent.name):
+        raise InputError(
+            f"{recipe.init} holds a {parent.name}, not a {recipe.model}. Leave the model out."
+        )
+    if recipe.backbone:
+        raise InputError("--init would replace the backbone's weights. Give only one of the two.")
+    return parent
+
+
+def default_preset(model: str | None, init: str | None) -> str:
+    if init is not None:
+        return _DEFAULT_PRESETS[resolve_model(init).contract.task]
+    return _DEFAULT_PRESETS[find_architecture(model).contract.task if model else "ocr"]
