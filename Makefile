@@ -9,6 +9,8 @@ setup: $(READY)
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --disable-pip-version-check -e ".[tflite,yolo,lmdb,dev]"
+	@# Only its model file is used, as the peer in tests; its dependencies hold a second OpenCV.
+	$(BIN)/pip install --disable-pip-version-check --no-deps "rapidocr==3.10.*"
 	touch $@
 
 run: $(READY)

@@ -3,6 +3,7 @@
 import hashlib
 import itertools
 import os
+import re
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -48,3 +49,8 @@ def refuse_overwrite(*paths: Path) -> None:
 def file_sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def file_name_part(text: str) -> str:
+    """A user's name for something, made safe to stand in a file name."""
+    return re.sub(r"[^\w-]", "_", text)[-64:]

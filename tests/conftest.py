@@ -8,6 +8,7 @@ from hypothesis import settings
 
 from lprbench.cli import terminal
 from lprbench.cli.app import main
+from tests.plates import read_json, write_brief_suite
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -41,3 +42,23 @@ def real_data():
     if "LPRBENCH_TEST_DATA" not in os.environ:
         pytest.skip("LPRBENCH_TEST_DATA does not name a folder of real plates")
     return Path(os.environ["LPRBENCH_TEST_DATA"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def artefacts(tmp_path_factory):
+    """One export folder for all tests, so that each model is exported once."""
+    return tmp_path_factory.mktemp("artefacts")
+
+
+@pytest.fixture
+def run(cli, tmp_path, artefacts):
+    """`lprbench run` with a brief suite made of the keywords. Gives the outcome and the result."""
+
+    def call(*arguments, **suite_keys):
+        suite = write_brief_suite(tmp_path / "brief.yaml", **suite_keys)
+        out = tmp_path / "result.json"
+        out.unlink(missing_ok=True)
+        outcome = cli("run", "--suite", suite, "--artefacts", artefacts, "--out", out, *arguments)
+        return outcome, read_json(out) if out.exists() else None
+
+    return call

@@ -54,6 +54,8 @@ class Dataset:
     skipped: list[Skipped] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     """What a reader of the figures must know, such as how a missing split was made."""
+    has_splits: bool = True
+    """False where the source names none, and all samples count as test plates by default."""
 
     def split(self, split: Split) -> list[Sample]:
         return [sample for sample in self.samples if sample.split == split]

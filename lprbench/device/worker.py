@@ -16,7 +16,7 @@ from typing import Any, Callable, Dict, Iterator, List
 import cv2
 import numpy as np
 
-from .measure.system import peak_memory_bytes
+from .measure.system import peak_memory_bytes, seconds_waited_for_a_core
 from .measure.timing import time_stage
 from .pipeline.stage import Stage
 from .runtimes import open_runtime
@@ -78,12 +78,16 @@ def _measure(job: Job, stage: Stage, runtime: Runtime, channel: Channel) -> None
             break
         sample.append(image)
     stage(sample[0])
+    started, waited_before = time.perf_counter(), seconds_waited_for_a_core()
     shares_ms = time_stage(stage, sample, job["timing"], channel.keep_alive)
+    elapsed, waited = time.perf_counter() - started, seconds_waited_for_a_core()
     peak = peak_memory_bytes()
     facts = runtime.describe(stage.preprocess(sample[0])[0])
     facts["versions"].update(
         python=platform.python_version(), numpy=np.__version__, opencv=cv2.__version__
     )
+    if waited is not None and waited_before is not None:
+        facts["core_wait_share"] = (waited - waited_before) / elapsed / job["threads"]
     channel.send("measured", shares_ms=shares_ms, facts=dict(facts, peak_memory_bytes=peak))
 
 

@@ -146,10 +146,13 @@ class Entry(Record):
     peak_memory_bytes: int | None = None
     latency_ms: Latency | None = None
     fps: float | None = None
+    core_wait_share: float | None = None
+    """The share of the timing that its threads spent waiting for a free core."""
     accuracy: dict[str, OcrAccuracy] | None = None
     validation_accuracy: dict[str, OcrAccuracy] | None = None
     mean_recognition_rate: MeanRates | None = None
     detection: dict[str, DetectionAccuracy] | None = None
+    validation_detection: dict[str, DetectionAccuracy] | None = None
     notes: list[str] = []
     latency_samples_ms: list[float] = []
     readings: dict[str, dict[ScoredSplit, Readings]] = {}

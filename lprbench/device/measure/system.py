@@ -1,5 +1,6 @@
 """What the operating system says of this machine and this process."""
 
+import glob
 import os
 import platform
 import re
@@ -35,6 +36,15 @@ def peak_memory_bytes() -> Optional[int]:
     import psutil
 
     return getattr(psutil.Process().memory_info(), "peak_wset", None)
+
+
+def seconds_waited_for_a_core() -> Optional[float]:
+    """How long this process's threads have been ready to run, with no core free for them."""
+    waits = []
+    for path in glob.glob("/proc/self/task/*/schedstat"):
+        with open(path) as file:
+            waits.append(int(file.read().split()[1]) / 1e9)
+    return sum(waits) if waits else None
 
 
 def _proc_field(path: str, name: str) -> Optional[str]:

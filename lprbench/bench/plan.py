@@ -1,0 +1,123 @@
+"""From a suite and a platform to the list of entries. All bad input shows up here, before work."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from lprbench.bench.platform import Platform
+from lprbench.bench.sampling import limit_dataset
+from lprbench.bench.suite import Suite
+from lprbench.data.records import Dataset, fingerprint
+from lprbench.errors import InputError
+from lprbench.export.exporter import Exporter
+from lprbench.export.selection import select_pairs
+from lprbench.models.catalogue import resolve_model
+from lprbench.models.model import REFERENCE_VARIANT, Model
+from lprbench.results.schema import Role
+
+FORMAT_OF_RUNTIME = {"onnxruntime": "onnx", "tflite": "tflite"}
+
+
+@dataclass(frozen=True)
+class PlannedEntry:
+    model: Model
+    label: str
+    runtime: str
+    precision: str
+    unsupported_reason: str | None
+
+
+@dataclass(frozen=True)
+class PlannedDataset:
+    dataset: Dataset
+    role: Role | None
+    test_fingerprint: str
+    """Taken before any limit, so that it matches what a checkpoint says it has seen."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    suite: Suite
+    platform: Platform
+    threads: int
+    export_folder: Path
+    datasets: list[PlannedDataset]
+    entries: list[PlannedEntry]
+
+
+def make_plan(suite: Suite, platform: Platform, export_folder: Path) -> Plan:
+    entries = [
+        entry
+        for label, model in resolve_models(suite.models).items()
+        for entry in _entries(Exporter(model, export_folder), label, suite, platform)
+    ]
+    threads = suite.threads or platform.default_threads()
+    return Plan(suite, platform, threads, export_folder, _datasets(suite), entries)
+
+
+def resolve_models(references: Sequence[str]) -> dict[str, Model]:
+    """Each distinct model, under a label that tells it from the others."""
+    models = {(model.name, model.sha256): model for model in map(resolve_model, references)}
+    uses = Counter(map(_plain_label, models.values()))
+    return {
+        label if uses[label := _plain_label(model)] == 1 else f"{label}#{model.sha256[:6]}": model
+        for model in models.values()
+    }
+
+
+def _plain_label(model: Model) -> str:
+    variant = model.provenance.variant if model.provenance else REFERENCE_VARIANT
+    return model.name if variant in (REFERENCE_VARIANT, model.name) else f"{model.name}@{variant}"
+
+
+def _entries(
+    exporter: Exporter, label: str, suite: Suite, platform: Platform
+) -> list[PlannedEntry]:
+    candidates = [
+        (runtime, precision)
+        for runtime in suite.runtimes or platform.runtimes
+        for precision in suite.precisions or platform.runtimes.get(runtime, ("fp32",))
+    ]
+    named = (bool(suite.runtimes), bool(suite.precisions))
+    choices = select_pairs(candidates, named, partial(_unsupported_reason, exporter, platform))
+    return [PlannedEntry(exporter.model, label, *pair, reason) for pair, reason in choices]
+
+
+def _unsupported_reason(
+    exporter: Exporter, platform: Platform, runtime: str, precision: str
+) -> str | None:
+    offered = {str(name): precisions for name, precisions in platform.runtimes.items()}
+    if precision not in offered.get(runtime, ()):
+        return f"the platform '{platform.name}' does not offer {runtime} at {precision}"
+    if runtime in FORMAT_OF_RUNTIME:
+        return exporter.unsupported_reason(FORMAT_OF_RUNTIME[runtime], precision)
+    if (runtime, precision) != ("torch", "fp32"):
+        return f"this release cannot run {runtime} at {precision}"
+    return "an ONNX or TFLite file has no PyTorch network" if exporter.model.graph_file else None
+
+
+def _datasets(suite: Suite) -> list[PlannedDataset]:
+    planned: dict[str, PlannedDataset] = {}
+    for source in suite.datasets:
+        dataset = source.load()
+        if dataset.name in planned:
+            raise InputError(
+                f"Two datasets are named '{dataset.name}'. Rename a folder, or list them in a "
+                "suite with a 'name' each."
+            )
+        if not dataset.split("test"):
+            dataset = _as_test_split(dataset)
+        whole = fingerprint(dataset.split("test"))
+        limited = limit_dataset(dataset, suite.limit) if suite.limit else dataset
+        planned[dataset.name] = PlannedDataset(limited, source.role, whole)
+    return list(planned.values())
+
+
+def _as_test_split(dataset: Dataset) -> Dataset:
+    """Someone who names a lone training or validation folder wants those plates scored."""
+    splits = " and ".join(sorted({sample.split for sample in dataset.samples}))
+    note = f"There is no test split, so its {splits} plates were scored. Models may have seen them."
+    samples = [replace(sample, split="test") for sample in dataset.samples]
+    return replace(dataset, samples=samples, notes=[*dataset.notes, note])

@@ -1,0 +1,34 @@
+"""A platform says where entries are measured, and with which runtimes and precisions."""
+
+from typing import Annotated, Literal
+
+import psutil
+from pydantic import Field
+
+from lprbench.bench.suite import Precision, RuntimeName, Threads
+from lprbench.config import Config, find_shipped, read_yaml, validate
+from lprbench.device.measure.system import usable_cores
+
+# At batch 1, more threads than this mostly wait for each other.
+_MAX_DEFAULT_THREADS = 4
+
+
+class Platform(Config):
+    format_version: Literal[1] = 1
+    name: str
+    runtimes: Annotated[
+        dict[RuntimeName, Annotated[tuple[Precision, ...], Field(min_length=1)]],
+        Field(min_length=1),
+    ]
+    threads: Threads | None = None
+    python: str | None = None
+    """The interpreter that runs exported models. PyTorch entries always use lprbench's own."""
+
+    def default_threads(self) -> int:
+        physical = psutil.cpu_count(logical=False) or usable_cores()
+        return self.threads or min(physical, usable_cores(), _MAX_DEFAULT_THREADS)
+
+
+def load_platform(name_or_path: str) -> Platform:
+    path = find_shipped("platforms", name_or_path)
+    return validate({"name": path.stem} | read_yaml(path), Platform, str(path))

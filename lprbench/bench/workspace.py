@@ -1,0 +1,55 @@
+"""The scratch folder of a run: a copy of the worker, the images, and each entry's job."""
+
+import json
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from lprbench import device
+from lprbench.bench.launch import worker_messages
+from lprbench.bench.plan import Plan
+from lprbench.bench.staging import ImageStore
+
+_HEARTBEATS_A_TIMEOUT = 10
+
+
+class Workspace:
+    def __init__(self, folder: Path, plan: Plan) -> None:
+        self._folder, self._plan = folder, plan
+        # Exported models run from this copy, as on a board, where nothing else is installed.
+        shutil.copytree(
+            Path(device.__file__).parent, folder / "device", copy_function=shutil.copyfile
+        )
+        self.images = ImageStore(folder / "images")
+        self.images.folder.mkdir()
+
+    def run_job(self, job: dict[str, Any]) -> Iterator[dict[str, Any]]:
+        plan = self._plan
+        settings = {
+            "images": self.images.folder.name,
+            "threads": plan.threads,
+            "timing": plan.suite.timing.model_dump(),
+            "heartbeat_s": plan.suite.timeout_s / _HEARTBEATS_A_TIMEOUT,
+        }
+        (self._folder / "job.json").write_text(json.dumps(job | settings))
+        if job["runtime"] == "torch":
+            worker = [sys.executable, "-m", "lprbench.bench.torch_worker"]
+        else:
+            worker = [plan.platform.python or sys.executable, "-m", "device.worker"]
+        return worker_messages(
+            [*worker, "job.json"], self._folder, plan.threads, plan.suite.timeout_s
+        )
+
+
+@contextmanager
+def open_workspace(plan: Plan) -> Iterator[Workspace]:
+    # The system's temporary folder is often held in memory, which the images could fill.
+    cache = platformdirs.user_cache_path("lprbench", ensure_exists=True)
+    with tempfile.TemporaryDirectory(prefix="run-", dir=cache) as folder:
+        yield Workspace(Path(folder), plan)

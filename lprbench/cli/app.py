@@ -1,0 +1,50 @@
+"""The entry point. Command modules import their heavy parts inside the command."""
+
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from lprbench import __version__
+from lprbench.cli import data, export, fuse, import_model, models, run, train
+from lprbench.cli.terminal import warn
+from lprbench.errors import InputError
+
+app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
+app.command("models")(models.models)
+app.command("export")(export.export)
+app.command("run")(run.run)
+app.command("fuse")(fuse.fuse)
+app.command("train")(train.train)
+app.command("import")(import_model.import_model)
+app.add_typer(data.app, name="data")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"lprbench {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Export, measure and fuse licence-plate detectors and OCR models."""
+
+
+def main() -> None:
+    # Leave by an exception, so that workers are stopped and scratch files removed.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        app(prog_name="lprbench")
+    except InputError as error:
+        warn(f"Error: {error}")
+        sys.exit(2)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        warn(f"Error: {place}{error.strerror or error}. Check the path, its rights and the disk.")
+        sys.exit(2)

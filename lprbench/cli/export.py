@@ -1,0 +1,64 @@
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lprbench.cli import options
+from lprbench.cli.terminal import say, show_table
+
+
+class Format(StrEnum):
+    ONNX = "onnx"
+    TENSORRT = "tensorrt"
+    TFLITE = "tflite"
+    OPENVINO = "openvino"
+
+
+def export(
+    model: options.Models = None,
+    formats: Annotated[
+        list[Format] | None,
+        typer.Option("--format", case_sensitive=False, help="Repeatable. Default: all there are."),
+    ] = None,
+    precision: options.Precisions = None,
+    suite: Annotated[
+        str | None, typer.Option(help="Take the models and precisions from this suite.")
+    ] = None,
+    dataset: Annotated[
+        Path | None, typer.Option(help="Check parity on these plates, not on synthetic ones.")
+    ] = None,
+    layout: options.Layout = None,
+    encoding: options.Encoding = None,
+    out: Annotated[Path, typer.Option(help="The folder to write to.")] = (
+        options.DEFAULT_EXPORT_FOLDER
+    ),
+) -> None:
+    """Export models, the whole catalogue by default, and check each file against its source."""
+    from lprbench.bench.plan import resolve_models
+    from lprbench.bench.suite import load_suite
+    from lprbench.cli.progress import show_progress
+    from lprbench.data.datasets import load_dataset
+    from lprbench.export.batch import Outcome, export_models
+    from lprbench.models.catalogue import catalogue_names
+    from lprbench.report.artefacts import artefact_remarks, artefact_table
+
+    chosen = load_suite(suite) if suite else None
+    models = resolve_models(model or (chosen.models if chosen else catalogue_names()))
+    precisions = [each.value for each in precision or []] or (chosen.precisions if chosen else ())
+    datasets = [load_dataset(dataset, layout, encoding)] if dataset else []
+    outcomes: list[Outcome] = []
+    with show_progress() as display:
+        display.begin("Exporting", len(models))
+        for of_one_model in export_models(
+            models, formats or (), precisions, datasets, out, display.describe
+        ):
+            outcomes += of_one_model
+            display.advance(1)
+    show_table("Artefacts", artefact_table(outcomes))
+    for remark in artefact_remarks(outcomes):
+        say(remark)
+    if any(outcome.artefact for outcome in outcomes):
+        say(f"Artefacts and their manifests: {out}")
+    if any(outcome.status == "failed" for outcome in outcomes):
+        raise typer.Exit(1)

@@ -1,0 +1,115 @@
+"""One model's artefacts: taken from the cache, or made, checked and stored."""
+
+import hashlib
+from functools import cache, cached_property
+from importlib.metadata import version
+from pathlib import Path
+
+from filelock import FileLock
+
+from lprbench.device.runtimes import open_runtime
+from lprbench.errors import InputError
+from lprbench.export.errors import ExportError
+from lprbench.export.manifest import Artefact, Manifest, manifest_path, read_intact
+from lprbench.export.parity import check_parity, describe_failure
+from lprbench.export.probe import Probe
+from lprbench.export.sources import Form, source_of
+from lprbench.files import atomic_path, file_name_part, file_sha256, write_atomically
+from lprbench.models.complexity import Complexity, count
+from lprbench.models.model import Model
+from lprbench.results.schema import Parity
+
+
+class Exporter:
+    def __init__(self, model: Model, folder: Path) -> None:
+        self.model = model
+        self._source = source_of(model)
+        self._stem = file_name_part(model.name)
+        # The hash keeps checkpoints of one architecture from replacing each other's files.
+        self._folder = folder / f"{self._stem}-{model.sha256[:8]}"
+
+    @property
+    def available(self) -> list[Form]:
+        return self._source.forms
+
+    def unsupported_reason(self, format_name: str, precision: str) -> str | None:
+        if (format_name, precision) in self.available:
+            return None
+        choices = " and ".join(" ".join(pair) for pair in self.available)
+        return f"{self.model.name} exports only to {choices}"
+
+    @cached_property
+    def complexity(self) -> Complexity:
+        return count(self.model)
+
+    def export(self, format_name: str, precision: str, probe: Probe) -> Artefact:
+        path = self._folder / f"{self._stem}.{precision}.{format_name}"
+        self._folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(self._folder / ".lock"):
+            stored = read_intact(path)
+            if stored and self._is_current(stored.manifest, probe):
+                return stored
+            try:
+                return self._make(path, format_name, precision, probe)
+            except (ExportError, InputError, OSError):
+                raise
+            except Exception as error:
+                # Converters raise errors of every kind, and one model must not end the others.
+                raise ExportError(f"{type(error).__name__}: {error}") from error
+
+    def _is_current(self, manifest: Manifest, probe: Probe) -> bool:
+        return (
+            manifest.weights_sha256 == self.model.sha256
+            and manifest.toolchain_sha256 == _toolchain_sha256()
+            and (manifest.checked_on_real_plates or manifest.parity is None or not probe.real)
+        )
+
+    def _make(self, path: Path, format_name: str, precision: str, probe: Probe) -> Artefact:
+        model = self.model
+        with atomic_path(path) as scratch:
+            scratch.write_bytes(self._source.serialise(precision))
+            converted = (format_name, precision) != self._source.own_form
+            parity = self._check(scratch, precision, probe) if converted else None
+            manifest = Manifest(
+                model=model.name,
+                trained=model.trained,
+                variant=model.provenance.variant if model.provenance else None,
+                weights_sha256=model.sha256,
+                format=format_name,
+                precision=precision,
+                file=path.name,
+                sha256=file_sha256(scratch),
+                size_bytes=scratch.stat().st_size,
+                contract=model.contract,
+                params=self.complexity.params,
+                flops=self.complexity.flops,
+                uncounted_operators=tuple(self.complexity.uncounted_operators),
+                parity=parity,
+                checked_on_real_plates=converted and probe.real,
+                toolchain_sha256=_toolchain_sha256(),
+            )
+        write_atomically(manifest_path(path), manifest.model_dump_json(indent=2) + "\n")
+        return Artefact(path, manifest, cached=False)
+
+    def _check(self, path: Path, precision: str, probe: Probe) -> Parity:
+        model = self.model
+        artefact = open_runtime("onnxruntime", str(path), threads=1)
+        parity = check_parity(
+            self._source.reference(), artefact, model.contract, probe, precision, model.trained
+        )
+        if not parity.passed:
+            raise ExportError(describe_failure(parity))
+        return parity
+
+
+@cache
+def _toolchain_sha256() -> str:
+    """Changes with any code or library that could change an artefact."""
+    package = Path(__file__).parents[1]
+    folders = ("models", "export", "device/pipeline")
+    digest = hashlib.sha256()
+    for source in sorted(path for name in folders for path in (package / name).rglob("*.py")):
+        digest.update(source.read_bytes())
+    for library in ("torch", "timm", "onnx", "onnxslim"):
+        digest.update(version(library).encode())
+    return digest.hexdigest()

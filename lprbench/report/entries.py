@@ -1,0 +1,129 @@
+"""A result in the terminal."""
+
+from collections.abc import Iterator
+
+from rich.table import Table
+
+from lprbench.report.cells import (
+    MISSING,
+    UNTRAINED_NOTE,
+    make_table,
+    milliseconds,
+    percent,
+    three_digits,
+)
+from lprbench.results.schema import Entry, OcrAccuracy, Result
+
+
+def entry_tables(result: Result) -> Iterator[tuple[str, Table]]:
+    """Each table with its heading."""
+    measured = [entry for entry in result.entries if entry.status == "ok"]
+    if sized := {entry.label: entry for entry in measured}:
+        yield "Models", _models(list(sized.values()))
+    yield _speed_heading(result, measured), _speed(result.entries)
+    for dataset in result.datasets:
+        name = dataset.name
+        readers = [(e, e.accuracy[name]) for e in measured if e.accuracy and name in e.accuracy]
+        if readers:
+            yield f"Reading {name}: {readers[0][1].n:,} test plates", _reading(readers)
+        if detectors := [entry for entry in measured if name in (entry.detection or {})]:
+            yield (
+                f"Detection on {name}: {dataset.scenes['test']:,} test images",
+                _detection(detectors, name),
+            )
+
+
+def entry_remarks(result: Result) -> list[str]:
+    """What the tables have no room for, each said once."""
+    remarks = []
+    for entry in result.entries:
+        if entry.reason:
+            remarks.append(f"{entry.label} on {_how(entry)}: {entry.status}: {entry.reason}")
+        if not entry.trained:
+            remarks.append(UNTRAINED_NOTE)
+        remarks += [f"{entry.label}: {note}" for note in entry.notes]
+        remarks += [
+            f"{entry.label}: {scores.out_of_alphabet:,} plates of {name} have a character "
+            "outside its alphabet, and count as wrong."
+            for name, scores in (entry.accuracy or {}).items()
+            if scores.out_of_alphabet
+        ]
+        if entry.uncounted_operators:
+            remarks.append(
+                f"{entry.label}: FLOPs leave out {', '.join(entry.uncounted_operators)}."
+            )
+    return list(dict.fromkeys(remarks))
+
+
+def _name(entry: Entry) -> str:
+    return entry.label if entry.trained else f"{entry.label}*"
+
+
+def _how(entry: Entry) -> str:
+    return f"{entry.runtime} {entry.precision}"
+
+
+def _models(entries: list[Entry]) -> Table:
+    rows = (
+        [
+            _name(entry),
+            "x".join(map(str, (entry.input_shape or [])[1:])),
+            MISSING if entry.params is None else f"{entry.params:,}",
+            three_digits(entry.flops, 1e9),
+        ]
+        for entry in entries
+    )
+    return make_table(["Model"], ["Input", "Params", "GFLOPs"], rows)
+
+
+def _speed_heading(result: Result, measured: list[Entry]) -> str:
+    platform = result.platform
+    threads = " or ".join(sorted({str(entry.threads) for entry in measured}))
+    conditions = filter(None, [platform.cpu, threads and f"threads: {threads}"])
+    return f"Speed at batch 1 on {platform.name} ({', '.join(conditions)})"
+
+
+def _speed(entries: list[Entry]) -> Table:
+    rows = (
+        [
+            _name(entry),
+            _how(entry),
+            entry.arithmetic or MISSING if entry.status == "ok" else entry.status,
+            three_digits(entry.size_bytes, 1e6),
+            three_digits(entry.peak_memory_bytes, 1e6),
+            milliseconds(entry.latency_ms.mean if entry.latency_ms else None),
+            milliseconds(entry.latency_ms.p99 if entry.latency_ms else None),
+            three_digits(entry.fps),
+        ]
+        for entry in entries
+    )
+    figures = ["Ran in", "Size\nMB", "Memory\nMB", "Mean\nms", "p99\nms", "FPS"]
+    return make_table(["Model", "Runtime"], figures, rows)
+
+
+def _reading(scored: list[tuple[Entry, OcrAccuracy]]) -> Table:
+    rows = (
+        [
+            entry.label,
+            _how(entry),
+            percent(scores.recognition_rate),
+            "-".join(f"{100 * end:.1f}" for end in scores.recognition_rate_interval or ()),
+            percent(scores.recognition_rate_folded),
+            percent(scores.character_accuracy),
+            percent(scores.cer),
+            f"{scores.edit_distance:.3f}",
+        ]
+        for entry, scores in scored
+    )
+    figures = ["Plates\nright", "95%\ninterval", "Folded", "Chars\nright", "CER", "Edits"]
+    return make_table(["Model", "Runtime"], figures, rows)
+
+
+def _detection(entries: list[Entry], dataset: str) -> Table:
+    scored = [(entry, entry.detection[dataset]) for entry in entries if entry.detection]
+    rows = (
+        [entry.label, _how(entry), iou, *map(percent, (at.precision, at.recall, at.f1, at.ap))]
+        for entry, scores in scored
+        for iou, at in (("0.5", scores.iou_50), ("0.7", scores.iou_70))
+    )
+    return make_table(["Model", "Runtime"], ["IoU", "Precision", "Recall", "F1", "AP"], rows)

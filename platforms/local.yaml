@@ -1,0 +1,6 @@
+# The CPU of the machine that lprbench runs on. The result names the processor.
+format_version: 1
+runtimes:
+  torch: [fp32]
+  onnxruntime: [fp32, fp16, int8]
+  tflite: [fp32, fp16, int8]

@@ -1,0 +1,6 @@
+# The shipped readers on seeded synthetic plates. It needs no download.
+format_version: 1
+models: [crnn-mini, rare-mini, holistic-cnn-mini]
+datasets:
+  - synthetic: {regions: [eu, us], seed: 2027, test: 500, val: 200}
+timing: {warmup_s: 0.3, measure_s: 1.5, min_iterations: 30}

@@ -1,0 +1,89 @@
+"""The device package under a real Python 3.6, with a stock Jetson Nano's numpy and OpenCV."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+import yaml
+
+from lprbench import device
+from lprbench.bench.staging import ImageStore
+from lprbench.models.contract import Contract
+from tests.plates import write_crops
+
+PACKAGE = Path(device.__file__).parent
+
+
+def interpreter(variable):
+    if variable not in os.environ:
+        pytest.skip(f"{variable} does not name a Python 3.6; .ci/run sets one up")
+    return os.environ[variable]
+
+
+def test_a_run_under_python_36_reads_what_the_host_reads(run, tmp_path):
+    write_crops(tmp_path / "plates")
+    platform = {
+        "python": interpreter("LPRBENCH_TEST_PYTHON36"),
+        "runtimes": {"onnxruntime": ["fp32", "fp16"]},
+    }
+    (tmp_path / "old.yaml").write_text(yaml.safe_dump(platform))
+    models = ["crnn-mini", "rare-mini", "holistic-cnn-mini"]
+    outcome, old = run("--dataset", "plates", "--platform", "old.yaml", models=models)
+    assert outcome.code == 0, outcome.stdout
+    _, new = run("--dataset", "plates", "--runtime", "onnxruntime", models=models)
+    assert {entry["versions"]["python"][:4] for entry in old["entries"]} == {"3.6."}
+    for there, here in zip(old["entries"], new["entries"], strict=True):
+        texts = [each["readings"]["plates"]["test"]["texts"] for each in (there, here)]
+        assert texts[0] == texts[1]
+
+
+# No runtime imports under numpy 1.13, so a fixed output stands in for the network.
+STOCK_WORKER = """
+import importlib, pkgutil, sys, numpy, device.pipeline, device.worker
+assert numpy.__version__ == "1.13.3"
+for module in pkgutil.iter_modules(device.pipeline.__path__):
+    importlib.import_module("device.pipeline." + module.name)
+
+class Fixed:
+    def __init__(self, job): self.output = numpy.array(job["output"], "float32")
+    def __call__(self, batch): return self.output
+    def describe(self, batch): return {"versions": {}}
+
+sys.exit(device.worker.serve(sys.argv[1], Fixed))
+"""
+TWO_BOXES = [[12, 4], [8, 8], [4, 4], [8, 8], [0.5, 0], [0, 1]]
+
+
+@pytest.mark.parametrize(
+    ("decoder", "output", "expected"),
+    [
+        ({"kind": "ctc", "alphabet": "A가"}, [[0, 1, 0], [0, 0, 1]], ["A가", 1]),
+        ({"kind": "tokens", "alphabet": "A"}, [[0, 0, 1], [0, 1, 0]], ["A", 1]),
+        ({"kind": "character-boxes", "alphabet": "AB"}, TWO_BOXES, ["BA", 0.5]),
+        ({"kind": "plate-boxes"}, TWO_BOXES[:5], [[10, 0, 14, 8, 0.5]]),
+    ],
+)
+def test_the_worker_runs_on_numpy_1_13(tmp_path, decoder, output, expected):
+    python = interpreter("LPRBENCH_TEST_PYTHON36_STOCK")
+    store = ImageStore(tmp_path)
+    listing = store.add_list([store.add(np.zeros((8, 16, 3), np.uint8))])
+    contract = Contract(input={"height": 16, "width": 16, "resize": "letterbox"}, decoder=decoder)
+    job = {
+        "contract": contract.model_dump(),
+        "output": [output],
+        "images": str(tmp_path),
+        "timing_list": listing,
+        "scored_lists": [listing],
+        "timing": {"warmup_s": 0, "measure_s": 0, "min_iterations": 2},
+        "threads": 1,
+        "heartbeat_s": 60,
+    }
+    (tmp_path / "job.json").write_text(json.dumps(job))
+    command = [python, "-B", "-c", STOCK_WORKER, tmp_path / "job.json"]
+    *_, answer, last = map(
+        json.loads, subprocess.check_output(command, cwd=PACKAGE.parent).splitlines()
+    )
+    assert answer["outputs"] == [expected] and last == {"event": "done"}

@@ -1,0 +1,19 @@
+import itertools
+
+from lprbench.export.selection import select_pairs
+
+
+def select(runtimes, precisions, named):
+    pairs = list(itertools.product(runtimes, precisions))
+    return select_pairs(pairs, named, lambda *pair: "no" if pair != ("onnx", "fp16") else None)
+
+
+def test_what_was_not_asked_for_is_left_out_quietly():
+    assert select(["torch", "onnx"], ["fp16"], (False, True)) == [(("onnx", "fp16"), None)]
+
+
+def test_each_unmet_request_shows_once_with_its_reason():
+    assert select(["torch", "onnx"], ["fp32", "fp16"], (True, False)) == [
+        (("torch", "fp32"), "no"),
+        (("onnx", "fp16"), None),
+    ]
