@@ -39,7 +39,7 @@ class _Ballots:
 
     def read_right(self, voters: Voters, strategies: Sequence[str]) -> np.ndarray:
         """Holds a vote only on the plates where counting right and wrong voters leaves doubt."""
-        rows = list(voters)
+        rows = np.array(voters)
         right_votes, wrong_votes = self._right[rows].sum(axis=0), self._wrong[rows].sum(axis=0)
         outcomes = np.empty((len(strategies), len(self._truths)), bool)
         for outcome, strategy in zip(outcomes, strategies, strict=True):

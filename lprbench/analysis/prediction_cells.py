@@ -21,8 +21,11 @@ def parse_plate(column: str, cell: str) -> str:
             f"the {column} '{cell}' looks like a plate that was turned into a number. "
             "Export the column as text."
         )
+    plate = normalise(cell)
+    if not plate.isprintable():
+        raise ValueError(f"the {column} {cell!r} holds an invisible character. Remove it.")
     # Most members read the same text, and one copy of it is enough.
-    return sys.intern(normalise(cell))
+    return sys.intern(plate)
 
 
 def parse_confidence(cell: str) -> float:

@@ -1,5 +1,6 @@
 """The members of a predictions CSV, which holds one row for each plate and model."""
 
+import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -56,6 +57,8 @@ class _Table:
         for column in ("dataset", "image", "model"):
             if not cells[column]:
                 raise ValueError(f"the {column} is empty. Fill it in on every row.")
+            # macOS spells the accents of file names differently from other systems.
+            cells[column] = unicodedata.normalize("NFC", cells[column])
         name = cells["model"]
         model = self._models.setdefault(name, len(self._models))
         plate = self._plate(row, split)
@@ -92,7 +95,7 @@ class _Table:
         plate_sets = [self._plate_set(*key, plates) for key, plates in self._plates.items()]
         notes = []
         if self._training_rows:
-            notes.append(f"{self._training_rows:,} rows of the train split were left out.")
+            notes.append(f"Rows of the train split were left out: {self._training_rows:,}.")
         plate_count = sum(len(plates.truths) for plates in plate_sets)
         notes += [
             f"The latency of {name} is the mean of {len(timed):,} of its {plate_count:,} rows."

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from lprbench.cli.terminal import console, say, warn
+from lprbench.cli.terminal import say, show_table, warn
 from lprbench.errors import InputError
 from lprbench.files import refuse_overwrite, unused_path, write_atomically
 
@@ -136,8 +136,7 @@ def _show(fusion: "Fusion") -> None:
     from lprbench.report.fusion_tables import fusion_tables, verdict
 
     for heading, table in fusion_tables(fusion):
-        console().print(f"\n{heading}", style="bold")
-        console().print(table)
+        show_table(heading, table)
     say("")
     for line in verdict(fusion):
         say(line)

@@ -10,7 +10,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, PercentFormatter
 
 from lprbench.analysis.fusion_schema import Ensemble, Fusion, Ranking
-from lprbench.report.fusion_wording import chosen_on, printable
+from lprbench.report.cells import printable
+from lprbench.report.fusion_wording import chosen_on
 from lprbench.report.labels import Label, place_labels
 
 # Told apart by colour-blind readers too, and by marker in print.
@@ -78,7 +79,7 @@ def _dress_axes(axes: Axes, fusion: Fusion, timed: bool) -> None:
             LogLocator(subs=(1, 2, 5) if fastest < 1e3 * slowest else (1,))
         )
         if fastest < 5 * slowest:
-            axes.xaxis.set_major_locator(MaxNLocator(6))
+            axes.xaxis.set_major_locator(MaxNLocator(8, steps=[1, 2, 5]))
         axes.xaxis.set_major_formatter("{x:,g}")
         axes.xaxis.set_minor_formatter(NullFormatter())
         axes.set_xlabel("Throughput (plates a second, from the members' summed latency; log scale)")

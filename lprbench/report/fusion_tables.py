@@ -1,13 +1,12 @@
 """A fusion in the terminal: Paper F's Tables 4 and 6, and the best ensemble by dataset."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from rich import box
 from rich.table import Table
-from rich.text import Text
 
 from lprbench.analysis.fusion_schema import Ensemble, Fusion, Ranking
-from lprbench.report.fusion_wording import MISSING, chosen_on, entries_used, percent, printable
+from lprbench.report.cells import make_table, milliseconds, percent, three_digits
+from lprbench.report.fusion_wording import chosen_on, entries_used
 
 
 def fusion_tables(fusion: Fusion) -> Iterator[tuple[str, Table]]:
@@ -26,9 +25,10 @@ def fusion_tables(fusion: Fusion) -> Iterator[tuple[str, Table]]:
 
 def verdict(fusion: Fusion) -> list[str]:
     best, single = fusion.best, fusion.members[0]
+    rates = "folded rates" if fusion.folded else "rates"
     return [
         *entries_used(fusion),
-        f"Chosen on {chosen_on(fusion)}:",
+        f"Chosen on {chosen_on(fusion)}; {rates} are of test plates:",
         f"  Best model: {single.name}, {_score(single.recognition_rate, single.fps)}",
         f"  Best ensemble: top {len(best.models)} by {best.ranking} with {best.strategy}, "
         f"{_score(best.recognition_rate, best.fps)}",
@@ -36,7 +36,7 @@ def verdict(fusion: Fusion) -> list[str]:
 
 
 def _score(rate: float, fps: float | None) -> str:
-    return percent(rate) if fps is None else f"{percent(rate)} at {_per_second(fps)} FPS"
+    return percent(rate) if fps is None else f"{percent(rate)} at {three_digits(fps)} FPS"
 
 
 def _strategies(fusion: Fusion, ranking: Ranking) -> Table:
@@ -45,7 +45,7 @@ def _strategies(fusion: Fusion, ranking: Ranking) -> Table:
         [_newcomer(prefix[0]), *(percent(ensemble.recognition_rate) for ensemble in prefix)]
         for prefix in zip(*columns, strict=True)
     ]
-    return _table("Models", fusion.strategies, rows)
+    return make_table(["Models"], fusion.strategies, rows)
 
 
 def _speed(fusion: Fusion, ranking: Ranking) -> Table:
@@ -57,14 +57,14 @@ def _speed(fusion: Fusion, ranking: Ranking) -> Table:
             [
                 _newcomer(ensemble),
                 percent(ensemble.recognition_rate),
-                _milliseconds(member.latency_ms),
-                _per_second(member.fps),
-                _milliseconds(ensemble.latency_ms),
-                _per_second(ensemble.fps),
+                milliseconds(member.latency_ms),
+                three_digits(member.fps),
+                milliseconds(ensemble.latency_ms),
+                three_digits(ensemble.fps),
             ]
         )
     figures = [fusion.featured_strategy, "Alone\nms", "Alone\nFPS", "Fused\nms", "Fused\nFPS"]
-    return _table("Models", figures, rows)
+    return make_table(["Models"], figures, rows)
 
 
 def _datasets(fusion: Fusion) -> Table:
@@ -88,30 +88,9 @@ def _datasets(fusion: Fusion) -> Table:
         ]
     if len(fusion.datasets) > 1:
         rows.append(["Mean", "", *(percent(each.recognition_rate) for each in pair)])
-    return _table("Dataset", ["Plates", "Best model", "Best ensemble"], rows)
+    return make_table(["Dataset"], ["Plates", "Best model", "Best ensemble"], rows)
 
 
 def _newcomer(ensemble: Ensemble) -> str:
     size = len(ensemble.models)
     return f"Top {size} ({'+ ' if size > 1 else ''}{ensemble.models[-1]})"
-
-
-def _milliseconds(value: float | None) -> str:
-    return MISSING if value is None else f"{value:.{3 if value < 1 else 2}f}"
-
-
-def _per_second(value: float | None) -> str:
-    if value is None:
-        return MISSING
-    return f"{value:.0f}" if value >= 100 else f"{value:#.3g}"
-
-
-def _table(subject: str, figures: Sequence[str], rows: Sequence[Sequence[str]]) -> Table:
-    """Names wrap when the terminal is narrow, so that figures keep their width."""
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    table.add_column(subject, overflow="fold")
-    for header in figures:
-        table.add_column(header, justify="right", no_wrap=True, overflow="fold")
-    for row in rows:
-        table.add_row(*(Text(printable(cell)) for cell in row))
-    return table

@@ -1,22 +1,8 @@
-"""Phrases and number formats that the fusion tables and the chart share."""
+"""How the fusion tables and the chart say where their figures came from."""
 
 from collections import defaultdict
 
 from lprbench.analysis.fusion_schema import Fusion
-
-MISSING = "-"
-
-
-def percent(rate: float | None) -> str:
-    if rate is None:
-        return MISSING
-    # 100.0% must mean that no plate was misread.
-    return f"{rate if rate == 1 else min(rate, 0.999):.1%}"
-
-
-def printable(name: str) -> str:
-    """Control characters would drive a terminal, and are not allowed in SVG."""
-    return "".join(character if character.isprintable() else " " for character in name)
 
 
 def chosen_on(fusion: Fusion) -> str:

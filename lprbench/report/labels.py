@@ -45,15 +45,18 @@ def place_labels(axes: Axes, labels: Sequence[Label], font_size: float) -> None:
             color=label.colour,
             fontsize=font_size,
         )
-        half = text.get_window_extent().size / pixels_per_point / 2 + _PADDING
+        half = np.array(text.get_window_extent().size) / pixels_per_point / 2 + _PADDING
         gaps, centres = _candidates(anchor, half)
         edges = np.clip(anchor, centres - half, centres + half)
         leaders = _along(np.broadcast_to(anchor, edges.shape), edges)
         others, other_halves = map(np.array, zip(*taken, strict=True))
         written = slice(len(anchors), None)
         outside = ((centres - half < frame[0]) | (centres + half > frame[1])).any(axis=1)
+        # A label that lies as near to another point as to its own needs a line to its own.
+        misleading = _nearer_to_another(anchor, anchors, centres, half)
         cost = (
             gaps
+            + 12 * misleading * (gaps == _GAPS[0])
             + 1e4 * (outside | _within(centres, others, other_halves + half))
             + 60 * _within(centres, ink, half)
             + 60 * _within(leaders, others[written], other_halves[written]).any(axis=1)
@@ -61,7 +64,7 @@ def place_labels(axes: Axes, labels: Sequence[Label], font_size: float) -> None:
         best = cost.argmin()
         text.xyann = tuple(centres[best] - anchor)
         taken.append((centres[best], half))
-        if gaps[best] > _GAPS[0]:
+        if gaps[best] > _GAPS[0] or misleading[best]:
             ends = axes.transData.inverted().transform(leaders[best, [0, -1]] * pixels_per_point)
             axes.plot(*ends.T, color=label.colour, linewidth=0.5, alpha=0.6, zorder=1)
             ink = np.concatenate([ink, leaders[best]])
@@ -71,8 +74,18 @@ def _candidates(anchor: np.ndarray, half: np.ndarray) -> tuple[np.ndarray, np.nd
     """Centres for a box on rings around the anchor, each with the gap that it leaves."""
     directions = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], axis=1)
     touching = directions / np.abs(directions).max(axis=1, keepdims=True)
-    offsets = touching * half + (_GAPS[:, None, None] + 0.5) * touching
+    offsets = touching * (half + _GAPS[:, None, None] + 0.5)
     return np.repeat(_GAPS, len(_ANGLES)), anchor + offsets.reshape(-1, 2)
+
+
+def _nearer_to_another(
+    anchor: np.ndarray, anchors: np.ndarray, centres: np.ndarray, half: np.ndarray
+) -> np.ndarray:
+    def distances(points: np.ndarray) -> np.ndarray:
+        return np.linalg.norm(np.maximum(np.abs(centres[:, None] - points) - half, 0), axis=-1)
+
+    others = anchors[(anchors != anchor).any(axis=1)]
+    return (distances(others) < distances(anchor[None]) + _MARKER_RADIUS).any(axis=1)
 
 
 def _along(starts: np.ndarray, ends: np.ndarray) -> np.ndarray:

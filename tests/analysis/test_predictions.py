@@ -37,6 +37,7 @@ def test_labels_stay_text_and_latencies_are_averaged(load):
         CLEAN.replace("0.9", "90%").replace("0.25", "25 %"),
         CLEAN.replace("NA,b,NA", "n-a,b,N.A"),
         CLEAN.replace(",split", "").replace(",test", ""),
+        CLEAN.replace("1.jpg", "\u00e9.jpg", 1).replace("1.jpg", "e\u0301.jpg"),
         CLEAN.replace("1.5,", "1.500,"),
     ],
 )
@@ -50,7 +51,7 @@ def test_splits_are_kept_apart_and_training_rows_are_left_out(load):
     )
     assert [(p.split, len(p.truths)) for p in pool.plate_sets] == [("test", 2), ("val", 1)]
     assert pool.notes == [
-        "1 rows of the train split were left out.",
+        "Rows of the train split were left out: 1.",
         "The latency of a is the mean of 2 of its 3 rows.",
     ]
 
@@ -72,6 +73,7 @@ def test_splits_are_kept_apart_and_training_rows_are_left_out(load):
         ("b,12345", "b,12345.0", "line 3: .* turned into a number"),
         ("0012345", "1.23E+04", "line 2: .* turned into a number"),
         ("b,12345", "b," + "1" * 101, "line 3: the text is over 100"),
+        ("b,12345", "b,12345\u200b", "line 3: .* invisible character"),
         ("NA,a", "-,a", "line 4: the truth is empty"),
         ("NA,a", "NA,", "line 4: the model is empty"),
         ("1.5,test", "1.5,holdout2", "line 2: unknown split"),

@@ -1,3 +1,9 @@
+import inspect
+import json
+import os
+import random
+import subprocess
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -62,3 +68,26 @@ def test_members_that_read_nothing_abstain(strategy):
 def test_an_unknown_strategy_is_refused():
     with pytest.raises(ValueError, match="unknown strategy"):
         vote(["A"], [1], "mv")
+
+
+ON_A_BOARD = """
+import json, runpy, sys
+vote = runpy.run_path(sys.argv[1])["vote"]
+print(json.dumps([vote(*case) for case in json.load(sys.stdin)]))
+"""
+
+
+def test_the_vote_is_the_same_on_a_stock_jetson_nano_s_python():
+    python = os.environ.get("LPRBENCH_TEST_PYTHON36_STOCK")
+    if not python:
+        pytest.skip("LPRBENCH_TEST_PYTHON36_STOCK does not name a Python 3.6 with numpy 1.13")
+    rng = random.Random(0)
+    texts = ["", "", "A", "AB", "B가", "AB가"]
+    casts = [[(rng.choice(texts), rng.random()) for _ in range(1 + n % 6)] for n in range(200)]
+    cases = [(cast, strategy) for cast in casts for strategy in STRATEGIES]
+    output = subprocess.check_output(
+        [python, "-c", ON_A_BOARD, inspect.getfile(vote)],
+        input=json.dumps([[*zip(*cast, strict=True), strategy] for cast, strategy in cases]),
+        text=True,
+    )
+    assert json.loads(output) == [fused_text(*case) for case in cases]

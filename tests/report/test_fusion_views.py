@@ -1,5 +1,6 @@
 import io
 import itertools
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
@@ -7,9 +8,9 @@ from rich.console import Console
 
 from lprbench.analysis.fusion import fuse_pool
 from lprbench.analysis.result_pool import pool_from_result
+from lprbench.report.cells import percent
 from lprbench.report.fusion_chart import draw_chart, render_chart
 from lprbench.report.fusion_tables import fusion_tables
-from lprbench.report.fusion_wording import percent
 from tests.analysis.samples import TRUTHS, entry, result_of, simulated_pool
 
 AWKWARD = ["$x$", "[red]", "_a", "<b>", r"$\bad{$"]
@@ -42,6 +43,17 @@ def test_names_stay_text_in_tables_and_charts():
         assert name in set(svg.itertext())
         assert f"{name})" in tables
     assert "\a" not in tables
+
+
+def test_intra_and_cross_sets_each_get_a_mean():
+    pool = simulated_pool(["a", "b"], 10)
+    [plates] = pool.plate_sets
+    seen = replace(plates, dataset="lot", role="intra", texts=[plates.truths] * 2)
+    unseen = replace(plates, dataset="road", role="cross", texts=[[""] * 10] * 2)
+    tables = " ".join(printed(fuse_pool(replace(pool, plate_sets=[seen, unseen])), 80).split())
+    assert tables.endswith(
+        "Mean of intra sets 100.0% 100.0% Mean of cross sets 0.0% 0.0% Mean 50.0% 50.0%"
+    )
 
 
 def test_a_misread_plate_is_never_rounded_away():
