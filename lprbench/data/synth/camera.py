@@ -8,18 +8,24 @@ import numpy as np
 
 from lprbench.data.synth import paint, textures
 
+MIN_DETAIL = 9
+"""No character is drawn smaller than this many pixels."""
+
 _LUMA = np.array([[0.3, 0.59, 0.11]] * 3)
 _IDENTITY = np.eye(3)
 
 
-def photograph(rng: Random, image: np.ndarray, detail: float) -> np.ndarray:
-    """`detail` is the size in pixels of the smallest character that must survive."""
-    if rng.random() < 0.25:
-        _cast_shadow(rng, image)
+def photograph(rng: Random, light: Random, image: np.ndarray, detail: float) -> np.ndarray:
+    """`detail` is the size in pixels of the smallest character that must survive.
+
+    `light` decides what stays the same through a sequence, and `rng` what changes each frame.
+    """
+    if light.random() < 0.25:
+        _cast_shadow(light, image)
     # Blur, noise and compression share one allowance: all at their worst, nothing is legible.
     blur = rng.random()
     image = _blur(rng, image, blur * detail)
-    image, contrast = _expose(rng, image)
+    image, contrast = _expose(light, image)
     noise = contrast * rng.random() ** 2 * (1.2 - blur) * min(14, 0.6 * detail) / 32
     grain = paint.fitted(textures.patch(rng, textures.grain(), *image.shape[1::-1]), image)
     cv2.addWeighted(image, 1, grain, noise, -128 * noise, dst=image)

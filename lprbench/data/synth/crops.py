@@ -10,8 +10,7 @@ from lprbench.data.synth import bodywork, camera, geometry
 from lprbench.data.synth.lettering import FlatPlate
 from lprbench.data.synth.spec import Framing
 
-MIN_DETAIL = 9
-"""No character is drawn smaller than this many pixels."""
+_DISTANCES = (550, 1800)
 _LARGEST_SCALE = 0.85
 # How far each side may lie outside the plate, in plate heights: sideways, then up and down.
 _MARGINS = {
@@ -22,8 +21,8 @@ _MARGINS = {
 
 
 def draw_crop(rng: Random, plate: FlatPlate, framing: Framing) -> tuple[np.ndarray, Plate]:
-    view, least = geometry.viewpoint(rng, plate, framing == "tilted")
-    smallest = MIN_DETAIL / (plate.detail * least)
+    view, detail = geometry.viewpoint(rng, plate, framing == "tilted", rng.uniform(*_DISTANCES))
+    smallest = camera.MIN_DETAIL / detail
     scale = rng.uniform(smallest, max(smallest, _LARGEST_SCALE))
     corners = geometry.outlines(view, plate) * scale
     left, top, right, bottom = _window(rng, corners, framing, min(plate.image.shape[0], 56) * scale)
@@ -38,8 +37,8 @@ def draw_crop(rng: Random, plate: FlatPlate, framing: Framing) -> tuple[np.ndarr
     flat = bodywork.panel(rng, x + max(width, int(x2)) + 1, y + max(height, int(y2)) + 1, colour)
     bodywork.mount(rng, flat, plate.image, x, y)
 
-    image = geometry.warp(flat, homography @ geometry.placement(1, -x, -y), size, scale * least)
-    image = camera.photograph(rng, image, plate.detail * scale * least)
+    image = geometry.warp(flat, homography @ geometry.placement(1, -x, -y), size, scale)
+    image = camera.photograph(rng, rng, image, detail * scale)
     return image, geometry.label(plate.text, corners - (left, top), boxed=False)
 
 

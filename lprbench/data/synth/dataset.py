@@ -1,5 +1,6 @@
 """Synthetic images as a dataset that holds labels and draws its pixels on demand."""
 
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -13,21 +14,22 @@ def synthetic_dataset(
     spec: SynthSpec, counts: dict[Split, int], name: str = "synthetic"
 ) -> Dataset:
     """`counts` are images, so for sequences they are frames."""
-    samples = []
-    for split, count in counts.items():
-        generator = Generator(spec, split)
-        for index in range(count):
-            _, plates = generator.render(index)
-            source = partial(_pixels, generator, index)
-            samples.append(
-                Sample(image_name(split, index), source, plates, split, generator.track(index))
-            )
-    note = f"Synthetic {spec.kind} ({', '.join(dict.fromkeys(spec.regions))}; seed {spec.seed}), not photographs."
+    regions = ", ".join(dict.fromkeys(spec.regions))
+    note = f"Synthetic {spec.kind} ({regions}; seed {spec.seed}), not photographs."
+    samples = [sample for sample, _ in draw_samples(spec, counts)]
     return Dataset(name, "synthetic", samples, notes=[note])
 
 
-def image_name(split: Split, index: int) -> str:
-    return f"{split}/{split}-{index:07}.png"
+def draw_samples(spec: SynthSpec, counts: dict[Split, int]) -> Iterator[tuple[Sample, np.ndarray]]:
+    for split, count in counts.items():
+        generator = Generator(spec, split)
+        for index in range(count):
+            image, plates = generator.render(index)
+            name, source = (
+                f"{split}/synth-{split}-{index:07}.png",
+                partial(_pixels, generator, index),
+            )
+            yield Sample(name, source, plates, split, generator.track(index)), image
 
 
 def _pixels(generator: Generator, index: int) -> np.ndarray:

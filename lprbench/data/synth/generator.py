@@ -1,5 +1,6 @@
 """An endless, seeded supply of labelled images."""
 
+from functools import lru_cache
 from random import Random
 
 import numpy as np
@@ -8,8 +9,12 @@ from lprbench.data.records import Plate, Split
 from lprbench.data.synth.crops import draw_crop
 from lprbench.data.synth.lettering import FlatPlate, letter
 from lprbench.data.synth.regions import DESIGNS
+from lprbench.data.synth.scenes import Pose, Subject, choose_pose, compose
 from lprbench.data.synth.spec import Framing, SynthSpec
+from lprbench.data.synth.street import draw_street
 from lprbench.data.synth.typefaces import typefaces_for
+
+Rendered = tuple[np.ndarray, tuple[Plate, ...]]
 
 
 class Generator:
@@ -19,9 +24,13 @@ class Generator:
         self.alphabet = "".join(sorted(characters))
         self._typefaces = typefaces_for(self.alphabet, spec.fonts)
 
-    def render(self, index: int) -> tuple[np.ndarray, tuple[Plate, ...]]:
+    def render(self, index: int) -> Rendered:
         """RGB pixels and their plates, which depend only on the spec, the split and `index`."""
         rng = self._stream(index)
+        if self.spec.kind == "sequences":
+            return self._frame(rng, *divmod(index, self.spec.frames))
+        if self.spec.kind == "scenes":
+            return self._scene(rng)
         image, plate = draw_crop(rng, self._plate(rng), self._framing(rng))
         return image, (plate,)
 
@@ -30,8 +39,25 @@ class Generator:
             return None
         return f"{self.split}-{index // self.spec.frames:05}"
 
+    def _scene(self, rng: Random) -> Rendered:
+        street = draw_street(rng, self.spec.scene_width, self.spec.scene_height)
+        subjects = [self._subject(rng) for _ in range(rng.choice((1, 1, 2, 3)))]
+        # Several vehicles fit only if they are further away.
+        poses = [choose_pose(rng, each, street, rng.random() / len(subjects)) for each in subjects]
+        return compose(rng, rng, street, list(zip(subjects, poses, strict=True)))
+
+    def _frame(self, rng: Random, sequence: int, frame: int) -> Rendered:
+        street, subject, start, end = _drive(self, sequence)
+        progress = frame / (self.spec.frames - 1)
+        scale, x, y = (a + (b - a) * progress for a, b in zip(start, end, strict=True))
+        light = self._stream(f"light/{sequence}")
+        return compose(rng, light, street, [(subject, (scale, x, y))])
+
     def _stream(self, key: object) -> Random:
         return Random(f"{self.spec.seed}/{self.spec.kind}/{self.split}/{key}")
+
+    def _subject(self, rng: Random) -> Subject:
+        return Subject.around(rng, self._plate(rng), self._framing(rng) == "tilted")
 
     def _plate(self, rng: Random) -> FlatPlate:
         design = DESIGNS[rng.choice(self.spec.regions)]
@@ -42,3 +68,13 @@ class Generator:
         # Sorted, so that equal specs draw alike in whatever order their keys were written.
         names = sorted(self.spec.framings)
         return rng.choices(names, [self.spec.framings[name] for name in names])[0]
+
+
+@lru_cache(maxsize=1)
+def _drive(generator: Generator, sequence: int) -> tuple[np.ndarray, Subject, Pose, Pose]:
+    """What the frames of one sequence share: a street, a vehicle, and its first and last pose."""
+    rng = generator._stream(f"drive/{sequence}")
+    street = draw_street(rng, generator.spec.scene_width, generator.spec.scene_height)
+    subject = generator._subject(rng)
+    far, near = (choose_pose(rng, subject, street, rng.uniform(n, n + 0.3)) for n in (0, 0.5))
+    return (street, subject, far, near) if rng.random() < 0.5 else (street, subject, near, far)

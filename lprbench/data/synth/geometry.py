@@ -2,6 +2,7 @@
 
 import math
 from random import Random
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -10,8 +11,15 @@ from lprbench.data.records import Plate
 from lprbench.data.synth.lettering import FlatPlate
 
 
-def viewpoint(rng: Random, plate: FlatPlate, tilted: bool) -> tuple[np.ndarray, float]:
-    """A homography that puts the plate's centre at the origin, and its least magnification."""
+class View(NamedTuple):
+    homography: np.ndarray
+    """Puts the plate's centre at the origin."""
+    detail: float
+    """The plate's smallest character in pixels, once foreshortened."""
+
+
+def viewpoint(rng: Random, plate: FlatPlate, tilted: bool, distance: float) -> View:
+    """`distance` to the camera is in the flat plate's pixels."""
     height, width = plate.image.shape[:2]
     if tilted:
         roll, yaw = rng.choice((-1, 1)) * rng.uniform(0.06, 0.36), rng.uniform(-0.8, 0.8)
@@ -19,7 +27,7 @@ def viewpoint(rng: Random, plate: FlatPlate, tilted: bool) -> tuple[np.ndarray, 
     else:
         roll, yaw = rng.triangular(-0.06, 0.06), rng.triangular(-0.55, 0.55)
         shear = rng.triangular(-0.16, 0.16)
-    squeeze, depth = math.cos(yaw), math.sin(yaw) / (width * rng.uniform(2.5, 8))
+    squeeze, depth = math.cos(yaw), math.sin(yaw) / distance
     cos, sin = math.cos(roll), math.sin(roll)
     view = np.array(
         [
@@ -28,7 +36,8 @@ def viewpoint(rng: Random, plate: FlatPlate, tilted: bool) -> tuple[np.ndarray, 
             [depth, 0, 1],
         ]
     )
-    return view @ placement(1, -width / 2, -height / 2), squeeze / (1 + abs(depth) * width / 2)
+    at_far_edge = squeeze / (1 + abs(depth) * width / 2)
+    return View(view @ placement(1, -width / 2, -height / 2), plate.detail * at_far_edge)
 
 
 def placement(scale: float, x: float, y: float) -> np.ndarray:

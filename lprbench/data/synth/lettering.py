@@ -34,19 +34,20 @@ def _mark(width: int, ink_height: int) -> np.ndarray:
 _MARKS = {" ": _mark(11, 0), "-": _mark(11, 6), ".": _mark(6, 6), EMBLEM: _mark(22, 0)}
 # Hangul and Chinese have up to twice the strokes of a Latin character.
 _DENSE_SCRIPT_DETAIL = 0.75
+_EMBOSSED_SHARE, _DIRTY_SHARE = 0.4, 0.5
 
 
 def letter(rng: Random, blank: Blank, typefaces: Typefaces, split: Split) -> FlatPlate:
     lettering = fill_pattern(rng, blank.pattern, blank.symbols, split)
     text = label_of(lettering)
     glyphs = typefaces.pick(rng, text) | _MARKS
-    gap, relief = rng.randint(3, 9), rng.random() < 0.4
+    gap, relief = rng.randint(3, 9), rng.random() < _EMBOSSED_SHARE
     boxes, details = [], []
     for row, area in zip(lettering.split(ROW_BREAK), blank.rows, strict=True):
         row_boxes, detail = _set_row(rng, blank, row, area, glyphs, gap, relief)
         boxes += row_boxes
         details.append(detail * (1 if row.isascii() else _DENSE_SCRIPT_DETAIL))
-    if rng.random() < 0.5:
+    if rng.random() < _DIRTY_SHARE:
         dirt = textures.patch(rng, textures.clouds(), *blank.image.shape[1::-1])
         paint.overlay(blank.image, dirt, rng.uniform(0.05, 0.35))
     return FlatPlate(blank.image, text, boxes, min(details))

@@ -19,7 +19,7 @@ class SynthSpec(Config):
     seed: int = 0
     fonts: tuple[Path, ...] = ()
     """Folders of more typefaces. Together they set half of the plates, in equal shares."""
-    framings: dict[Framing, float] = {"tight": 0.55, "loose": 0.25, "tilted": 0.2}
+    framings: dict[Framing, float] = Field({"tight": 0.55, "loose": 0.25, "tilted": 0.2})
     """Relative weights. Scenes have no crop, so there only the share of `tilted` counts."""
     two_rows: float = Field(0.1, ge=0, le=1)
     """The share of two-row plates, in the regions that have them."""

@@ -9,12 +9,13 @@ import numpy as np
 from lprbench.data.synth.paint import any_colour, mix
 
 _SIDE = 512
+_LARGEST_PATCH = 448
 
 
 def patch(rng: Random, texture: np.ndarray, width: int, height: int) -> np.ndarray:
-    """A piece of the given size, or as much as the texture has."""
-    left = int(rng.random() * max(0, _SIDE - width))
-    top = int(rng.random() * max(0, _SIDE - height))
+    """A piece of the given size, or else the largest that still leaves a choice."""
+    width, height = min(width, _LARGEST_PATCH), min(height, _LARGEST_PATCH)
+    left, top = int(rng.random() * (_SIDE - width)), int(rng.random() * (_SIDE - height))
     return texture[top : top + height, left : left + width]
 
 
