@@ -62,3 +62,11 @@ def run(cli, tmp_path, artefacts):
         return outcome, read_json(out) if out.exists() else None
 
     return call
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _private_cache(tmp_path_factory):
+    """Tests neither read nor fill the user's own cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
