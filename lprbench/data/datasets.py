@@ -13,8 +13,6 @@ from lprbench.data.records import Dataset, Sample, Skipped, Split
 from lprbench.data.splits import split_named, split_of_path, supply_test_split
 from lprbench.errors import InputError, choices_hint
 
-UNSPLIT_NOTE = "The set has no splits, so all of it counts as test."
-
 _VIDEO_FRAME = re.compile(r"(.+\.(?:mp4|avi|mov|mkv))#t=", re.IGNORECASE)
 """How VoTT names the frames of a video."""
 
@@ -35,8 +33,7 @@ def load_dataset(
     splits = [label.split or split_of_path(parent_of(label.image)) for label in labels]
     chosen_split = split_named(dataset.name.rpartition("/")[2])
     default_split = None if any(splits) else chosen_split or "test"
-    if not any(splits) and not chosen_split:
-        dataset.notes.append(UNSPLIT_NOTE)
+    dataset.has_splits = any(splits) or chosen_split is not None
     has_boxes = any(plate.box for label in labels for plate in label.plates)
     for label, split in zip(labels, splits, strict=True):
         _add(dataset, folder, label, split or default_split, has_boxes)

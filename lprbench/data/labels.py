@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from lprbench.data.folder import Folder
+from lprbench.data.images import UnreadableImage
 from lprbench.data.paths import public_name
 from lprbench.data.records import Box, Plate, Point, Skipped, Split
 from lprbench.data.tables import parse_number
@@ -84,9 +85,10 @@ def numbers(text: str) -> list[float]:
 
 def skip(file: str, cause: str | Exception) -> Skipped:
     if isinstance(cause, BadFile):
-        cause = f"the file {cause.reason}"
+        subject = "the image" if isinstance(cause, UnreadableImage) else "its label"
+        cause = f"{subject} {cause.reason}"
     elif isinstance(cause, OSError):
-        cause = f"the file cannot be read: {cause.strerror}"
+        cause = f"its label cannot be read: {cause.strerror}"
     return Skipped(public_name(file), str(cause))
 
 

@@ -56,7 +56,7 @@ class Header(NamedTuple):
 
 
 def find_header(text: str, required: Sequence[str]) -> Header | None:
-    lines = text[: 1 << 16].splitlines()[:_HEADER_WITHIN_LINES]
+    lines = io.StringIO(text[: 1 << 16], newline=None).readlines()[:_HEADER_WITHIN_LINES]
     for (number, line), delimiter in itertools.product(enumerate(lines, 1), _DELIMITERS):
         reader = csv.reader([line], delimiter=delimiter, skipinitialspace=True)
         cells = [cell.strip() for cell in next(reader, [])]

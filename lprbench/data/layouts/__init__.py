@@ -20,6 +20,7 @@ from lprbench.data.layouts import (
     voc,
     yolo,
 )
+from lprbench.data.text import BadFile
 from lprbench.errors import InputError
 
 
@@ -47,9 +48,18 @@ LAYOUTS: dict[str, Layout] = {
 
 
 def recognise_layout(folder: Folder) -> str:
-    found = [name for name, layout in LAYOUTS.items() if layout.recognise(folder)]
-    # Label files outrank the images' names.
-    found = [name for name in found if name != "file-name"] or found
+    found, unreadable = [], []
+    for name, layout in LAYOUTS.items():
+        try:
+            if layout.recognise(folder):
+                found.append(name)
+        except BadFile as error:
+            unreadable.append(error)
+    # Label files outrank the images' names, even one that cannot be read.
+    by_labels = [name for name in found if name != "file-name"]
+    if unreadable and not by_labels:
+        raise unreadable[0]
+    found = by_labels or found
     if len(found) == 1:
         return found[0]
     path = folder.root / (folder.only_labels or "")

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from lprbench.data.folder import Folder
 from lprbench.data.labels import (
     MISSING_IMAGE,
     Finding,
     Label,
+    Note,
     box_between,
     make_plate,
     numbers,
@@ -21,6 +23,7 @@ from lprbench.data.text import read_text
 
 _REQUIRED = ("image_path", "plate_text")
 _BOX_COLUMNS = ("x1", "y1", "x2", "y2")
+_OPTIONAL = (*_BOX_COLUMNS, "corners", "character_boxes", "track", "split")
 _SPREADSHEET_NUMBER = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
 
 
@@ -29,9 +32,11 @@ def recognise(folder: Folder) -> bool:
 
 
 def read(folder: Folder) -> Iterator[Finding]:
+    columns: set[str] = set()
     for file in _tables(folder) or folder.files("csv", "tsv"):
         beside, file_split = parent_of(file), split_of_path(without_suffix(file))
         for line, cells in read_table(folder.root / file, _REQUIRED, folder.encoding):
+            columns.update(cells)
             spelt = cells["image_path"]
             image = folder.find_image(spelt, beside) if spelt else None
             if image is None:
@@ -42,6 +47,8 @@ def read(folder: Folder) -> Iterator[Finding]:
                 yield Label(image, _plates(cells), split, cells.get("track") or None)
             except ValueError as error:
                 yield skip(image, f"{error} (line {line})")
+    if ignored := sorted(columns - {"", *_REQUIRED, *_OPTIONAL}):
+        yield Note(f"These columns are not read: {', '.join(ignored)}.")
 
 
 def tables_with(folder: Folder, columns: Sequence[str]) -> list[str]:
@@ -78,4 +85,7 @@ def _plates(cells: dict[str, str]) -> tuple[Plate, ...]:
         numbers(cells.get("corners", "")),
         [box_between(edges[start : start + 4]) for start in range(0, len(edges), 4)],
     )
+    if plate.box and not box and "x1" in cells:
+        # Box columns left empty say that the image is a crop, whatever corners it has.
+        plate = replace(plate, box=None)
     return (plate,) if plate.text or plate.box else ()
