@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from lprbench.cli import synth
 from lprbench.cli.options import Encoding
 from lprbench.cli.terminal import say, show_table, warn
 from lprbench.errors import InputError
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 app = typer.Typer(
     no_args_is_help=True, rich_markup_mode=None, help="Inspect, fetch or synthesise datasets."
 )
+app.command("synth")(synth.synth)
 
 _PROBLEMS_SHOWN_OF_A_KIND = 8
 

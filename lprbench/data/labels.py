@@ -92,6 +92,12 @@ def skip(file: str, cause: str | Exception) -> Skipped:
     return Skipped(public_name(file), str(cause))
 
 
+def skip_missing(spelt: str, label_file: str, line: int) -> Skipped:
+    """For a line of a list whose image is not there."""
+    place = f"{public_name(label_file)}, line {line}"
+    return skip(spelt or place, f"{MISSING_IMAGE} ({place})")
+
+
 def read_label_files(
     folder: Folder,
     files: Iterable[str],

@@ -84,7 +84,7 @@ def test_nothing_is_dropped_silently(tmp_path):
         "excel.jpg": "spreadsheet",
         "long.jpg": "limit of 64",
         "extra.jpg": "no label",
-        "annotations.csv:10": "missing",
+        "annotations.csv, line 10": "missing",
     }.items():
         assert cause in reasons(dataset)[name]
 

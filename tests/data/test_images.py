@@ -47,6 +47,7 @@ def test_an_exif_rotation_is_applied(tmp_path, name):
     assert image_size(str(tmp_path / name), name) == (48, 32)
 
 
+@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
 @pytest.mark.parametrize(
     ("content", "reason"),
     [

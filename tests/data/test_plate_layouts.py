@@ -183,7 +183,7 @@ def test_clova(tmp_path):
     dataset = load(tmp_path, files | {"img/a b.png": IMAGE, "img/2.png": IMAGE})
     assert texts(dataset) == {"img/a b.png": ["AB12"], "img/2.png": ["NA"]}
     assert splits(dataset) == {"img/a b.png": "train", "img/2.png": "test"}
-    assert list(reasons(dataset)) == ["gt_train.txt:3"]
+    assert list(reasons(dataset)) == ["gt_train.txt, line 3"]
 
 
 def write_store(path):

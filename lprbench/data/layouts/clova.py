@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from lprbench.data.folder import IMAGE_SUFFIXES, Folder
-from lprbench.data.labels import MISSING_IMAGE, Finding, Label, make_plate, skip
+from lprbench.data.labels import Finding, Label, make_plate, skip, skip_missing
 from lprbench.data.paths import parent_of, without_suffix
 from lprbench.data.splits import split_of_path
 from lprbench.data.text import read_text
@@ -25,7 +25,7 @@ def read(folder: Folder) -> Iterator[Finding]:
             if match := _LINE.fullmatch(line):
                 image = folder.find_image(match[1], beside)
                 if image is None:
-                    yield skip(match[1], MISSING_IMAGE)
+                    yield skip_missing(match[1], file, number)
                     continue
                 try:
                     plate = make_plate((match[2] or "").strip('"'))
@@ -33,7 +33,7 @@ def read(folder: Folder) -> Iterator[Finding]:
                 except ValueError as error:
                     yield skip(image, f"{error} (line {number})")
             elif line:
-                yield skip(f"{file}:{number}", "the line is not an image's path and its text")
+                yield skip(f"{file}, line {number}", "the line is not an image's path and a text")
 
 
 def _lists(folder: Folder) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from lprbench.data.folder import Folder
-from lprbench.data.labels import MISSING_IMAGE, Finding, Label, make_plate, skip
+from lprbench.data.labels import Finding, Label, make_plate, skip, skip_missing
 from lprbench.data.layouts.csv_table import tables_with
 from lprbench.data.paths import parent_of
 from lprbench.data.tables import parse_number, read_table
@@ -21,7 +21,7 @@ def read(folder: Folder) -> Iterator[Finding]:
         for line, cells in read_table(folder.root / file, _COLUMNS, folder.encoding):
             image = folder.find_image(cells["path"], parent_of(file))
             if image is None:
-                yield skip(cells["path"] or f"{file}:{line}", MISSING_IMAGE)
+                yield skip_missing(cells["path"], file, line)
                 continue
             try:
                 corners = [parse_number(cells[column]) for column in _CORNERS]

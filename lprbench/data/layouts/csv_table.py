@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from lprbench.data.folder import Folder
 from lprbench.data.labels import (
-    MISSING_IMAGE,
     Finding,
     Label,
     Note,
@@ -14,6 +13,7 @@ from lprbench.data.labels import (
     make_plate,
     numbers,
     skip,
+    skip_missing,
 )
 from lprbench.data.paths import parent_of, without_suffix
 from lprbench.data.records import Plate, Split
@@ -40,7 +40,7 @@ def read(folder: Folder) -> Iterator[Finding]:
             spelt = cells["image_path"]
             image = folder.find_image(spelt, beside) if spelt else None
             if image is None:
-                yield skip(spelt or f"{file}:{line}", MISSING_IMAGE)
+                yield skip_missing(spelt, file, line)
                 continue
             try:
                 split = _split(cells.get("split")) or file_split
