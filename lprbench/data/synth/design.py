@@ -21,6 +21,8 @@ class Blank:
     """Where each row of the pattern goes, as fractions of the image."""
     widest: float = 1.15
     """How far characters may be widened to fill a row; 1 leaves them 0.56 of their height."""
+    bare_one: bool = False
+    """The digit 1 is a bare stroke, as in Britain, Brazil and China."""
 
 
 @dataclass(frozen=True, slots=True)

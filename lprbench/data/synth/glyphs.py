@@ -20,6 +20,7 @@ _MEDIUM_WEIGHT = 520
 _NARROW = "1I"
 # A glyph counts as its character if that is among the few that it resembles most.
 _NEAREST_ALLOWED = 4
+_LEAST_LIKENESS = 0.45
 _LEAST_RECOGNISED = 0.8
 
 
@@ -79,7 +80,7 @@ def _is(character: str, mask: np.ndarray) -> bool:
         return True
     likeness = (_known_shapes() @ _shape(mask)).max(axis=0)
     own = likeness[LATIN.index(character)]
-    return bool(own > 0.35 and (likeness > own).sum() < _NEAREST_ALLOWED)
+    return bool(own > _LEAST_LIKENESS and (likeness > own).sum() < _NEAREST_ALLOWED)
 
 
 @cache

@@ -41,6 +41,8 @@ def letter(rng: Random, blank: Blank, typefaces: Typefaces, split: Split) -> Fla
     lettering = fill_pattern(rng, blank.pattern, blank.symbols, split)
     text = label_of(lettering)
     glyphs = typefaces.pick(rng, text) | _MARKS
+    if blank.bare_one and "1" in glyphs:
+        glyphs["1"] = _stem(glyphs["1"])
     gap, relief = rng.randint(3, 9), rng.random() < _EMBOSSED_SHARE
     boxes, details = [], []
     for row, area in zip(lettering.split(ROW_BREAK), blank.rows, strict=True):
@@ -51,6 +53,12 @@ def letter(rng: Random, blank: Blank, typefaces: Typefaces, split: Split) -> Fla
         dirt = textures.patch(rng, textures.clouds(), *blank.image.shape[1::-1])
         paint.overlay(blank.image, dirt, rng.uniform(0.05, 0.35))
     return FlatPlate(blank.image, text, boxes, min(details))
+
+
+def _stem(one: np.ndarray) -> np.ndarray:
+    # Below the flag and above the foot, only the stem has ink.
+    width = np.count_nonzero(one[GLYPH_HEIGHT * 2 // 3] > 127)
+    return _mark(max(4, int(width)), GLYPH_HEIGHT)
 
 
 def _set_row(

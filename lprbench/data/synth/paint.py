@@ -59,7 +59,7 @@ def stamp(image: np.ndarray, mask: np.ndarray, colour: Colour) -> None:
     """Paint through a mask that is stretched over the whole image."""
     cover = cv2.cvtColor(fitted(mask, image), cv2.COLOR_GRAY2RGB)
     paint = cv2.multiply(canvas(image.shape[1], image.shape[0], colour), cover, scale=1 / 255)
-    cv2.add(cv2.multiply(image, ~cover, scale=1 / 255), paint, dst=image)
+    cv2.add(cv2.multiply(image, cv2.bitwise_not(cover), scale=1 / 255), paint, dst=image)
 
 
 def overlay(image: np.ndarray, picture: np.ndarray, opacity: float) -> None:

@@ -41,7 +41,7 @@ def draw_vehicle(rng: Random, plate: np.ndarray) -> Vehicle:
     left = (width - columns) // 2 + (rng.randint(-170, 170) if rng.random() < 0.1 else 0)
     top = int(rng.uniform((waist + 0.15) * height, (_AXLE - 0.03) * height - rows))
     around = image[top - rng.randint(8, 30) : top + rows + 16, left - 30 : left + columns + 30]
-    recess = bodywork.panel(rng, *around.shape[1::-1], colour)
+    recess = bodywork.panel(rng, around.shape[1], around.shape[0], colour)
     paint.overlay(around, recess, rng.random())
     bodywork.mount(rng, image, plate, left, top)
 

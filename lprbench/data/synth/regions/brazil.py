@@ -28,10 +28,17 @@ def blank(rng: Random, two_rows: bool) -> Blank:
     paint.write(part(tag, (0.05, 0.2, 0.95, 0.9)), rng.choice(_TOWNS), ink, rng.choice((0, 3)))
     paint.outline(image, ink, 1, rng.randint(1, 2))
     ornaments.screws(rng, image, 0.11, (0.15,))
+    bare_one = rng.random() < 0.75
     if two_rows:
-        return Blank(image, ink, "LLL/DDDD", _SYMBOLS, _TWO_ROWS, 1.3)
+        return Blank(image, ink, "LLL/DDDD", _SYMBOLS, _TWO_ROWS, 1.3, bare_one)
     return Blank(
-        image, ink, rng.choice(("LLL.DDDD", "LLL-DDDD")), _SYMBOLS, ((0.05, 0.35, 0.95, 0.86),)
+        image,
+        ink,
+        rng.choice(("LLL.DDDD", "LLL-DDDD")),
+        _SYMBOLS,
+        ((0.05, 0.35, 0.95, 0.86),),
+        1.15,
+        bare_one,
     )
 
 

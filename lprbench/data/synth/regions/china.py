@@ -30,11 +30,19 @@ def blank(rng: Random, two_rows: bool) -> Blank:
         paint.outline(image, BLACK, 1, 2)
         ornaments.screws(rng, image, 0.16, (0.14,))
         rows = (0.25, 0.09, 0.75, 0.35), (0.06, 0.42, 0.94, 0.91)
-        return Blank(image, BLACK, rng.choice(("P.L/AADDD", "P.L/ADDD挂")), _SYMBOLS, rows, 1.7)
+        return Blank(
+            image,
+            BLACK,
+            rng.choice(("P.L/AADDD", "P.L/ADDD挂")),
+            _SYMBOLS,
+            rows,
+            1.7,
+            bare_one=True,
+        )
     paper, ink, pattern = rng.choices(list(_FORMS), list(_FORMS.values()))[0]
     image = paint.canvas(212 if paper == _GREEN else 195, 62, paper)
     if paper == _GREEN:
         image[:] = paint.fitted(np.array([[WHITE], [_GREEN]], np.uint8), image)
     paint.outline(image, ink, 1, rng.randint(1, 2))
     ornaments.screws(rng, image, 0.23, (0.09, 0.91))
-    return Blank(image, ink, pattern, _SYMBOLS, ((0.035, 0.18, 0.965, 0.82),))
+    return Blank(image, ink, pattern, _SYMBOLS, ((0.035, 0.18, 0.965, 0.82),), bare_one=True)

@@ -83,7 +83,9 @@ def blank(rng: Random, two_rows: bool) -> Blank:
     if rng.random() < 0.15:
         paint.write(part(image, (0.2, 0.87, 0.8, 0.97)), rng.choice(ornaments.DEALERS), ink)
         top, bottom = top - 0.03, min(bottom, 0.82)
-    return Blank(image, ink, pattern, _SYMBOLS, ((left, top, right, bottom),))
+    return Blank(
+        image, ink, pattern, _SYMBOLS, ((left, top, right, bottom),), bare_one=country == "GB"
+    )
 
 
 def _broken(pattern: str) -> str:
