@@ -16,17 +16,17 @@ from lprbench.models.contract import InputSpec
 _JITTER = 0.05
 # A layer that starts at zero corrects something else, such as TPS's points, so it stays small.
 _CORRECTION_SIZE = 1 / 16
+# MobileNet's hard-swish and gates gain more from a louder signal, so that over many layers one
+# picture would overflow while another faded. Large activations and gentle gates keep the gain even.
+_HARD_SWISH_SIZE = 8.0
+_GATE_SIZE = 1 / 4
 
 
 @torch.no_grad()
 def seed_weights(network: nn.Module, spec: InputSpec, seed: int) -> None:
     """Replace the weights of a new network, and leave it in eval mode."""
     generator = torch.Generator().manual_seed(seed)
-    sizes = {
-        layer: 1.0 if layer.weight.any() else _CORRECTION_SIZE
-        for layer in network.modules()
-        if isinstance(layer, nn.Conv2d | nn.Linear) and layer.weight.requires_grad
-    }
+    sizes = _output_sizes(network)
     for layer in network.modules():
         if isinstance(layer, nn.BatchNorm2d):
             layer.reset_parameters()
@@ -58,6 +58,22 @@ def seed_weights(network: nn.Module, spec: InputSpec, seed: int) -> None:
     network.eval()(_probe_image(spec, generator))
     for hook in hooks:
         hook.remove()
+
+
+def _output_sizes(network: nn.Module) -> dict[nn.Module, float]:
+    """The root mean square that each trainable convolution and linear layer is to give."""
+    mobilenet = any(isinstance(layer, nn.Hardswish) for layer in network.modules())
+    sizes: dict[nn.Module, float] = {}
+    for layer in network.modules():
+        if not isinstance(layer, nn.Conv2d | nn.Linear) or not layer.weight.requires_grad:
+            continue
+        if not layer.weight.any():
+            sizes[layer] = _CORRECTION_SIZE
+        elif mobilenet and isinstance(layer, nn.Conv2d):
+            sizes[layer] = _HARD_SWISH_SIZE if layer.bias is None else _GATE_SIZE
+        else:
+            sizes[layer] = 1.0
+    return sizes
 
 
 def _probe_image(spec: InputSpec, generator: torch.Generator) -> Tensor:

@@ -33,7 +33,7 @@ def count_graph(path: Path, spec: InputSpec) -> Complexity:
     except Exception:  # The entry that runs this file reports what is wrong with it.
         return Complexity()
     nodes = list(model.graph.node)
-    params = _stored_numbers(model.graph)
+    params = _stored_numbers(model.graph) or None
     opaque = {node.op_type for node in nodes if _is_opaque(node)}
     if opaque:
         return Complexity(params=params, uncounted_operators=tuple(sorted(opaque)))

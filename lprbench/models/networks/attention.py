@@ -9,7 +9,8 @@ KeysAndValues = tuple[Tensor, Tensor]
 class Attention(nn.Module):
     """Keys and values are projected apart from the queries, so that a decoder can keep them.
 
-    Lengths come as plain integers: sizes read from tensors would each add nodes to a traced graph.
+    An unrolled decoder repeats this a few hundred times, so it is written for few graph nodes:
+    tokens are the rows of a (batch x length, width) matrix, and lengths are plain integers.
     """
 
     def __init__(self, width: int, heads: int) -> None:
@@ -20,25 +21,29 @@ class Attention(nn.Module):
         self.value = nn.Linear(width, width)
         self.output = nn.Linear(width, width)
 
-    def remember(self, sequence: Tensor, length: int) -> KeysAndValues:
-        """Keys as (batch, heads, size, length) and values as (batch, heads, length, size)."""
-        keys = self._split_heads(self.key(sequence), length).transpose(2, 3)
-        return keys, self._split_heads(self.value(sequence), length)
+    def remember(self, tokens: Tensor, length: int) -> KeysAndValues:
+        """Scaled keys, (batch, heads, size, length), and values, (batch, heads, length, size)."""
+        keys = self.key(tokens) * self.head_size**-0.5
+        if length == 1:
+            keys = keys.reshape(-1, self.heads, self.head_size, 1)
+        else:
+            keys = self._split_heads(keys, length).transpose(2, 3)
+        return keys, self._split_heads(self.value(tokens), length)
 
     def forward(
-        self, sequence: Tensor, length: int, memory: KeysAndValues, mask: Tensor | None = None
+        self, tokens: Tensor, length: int, memory: KeysAndValues, mask: Tensor | None = None
     ) -> Tensor:
         keys, values = memory
-        scores = self._split_heads(self.query(sequence) * self.head_size**-0.5, length) @ keys
+        scores = self._split_heads(self.query(tokens), length) @ keys
         attended = (scores if mask is None else scores + mask).softmax(dim=3) @ values
         if length > 1:
             attended = attended.transpose(1, 2)
-        return self.output(attended.reshape(-1, length, self.width))
+        return self.output(attended.reshape(-1, self.width))
 
-    def _split_heads(self, sequence: Tensor, length: int) -> Tensor:
+    def _split_heads(self, tokens: Tensor, length: int) -> Tensor:
         if length == 1:
-            return sequence.reshape(-1, self.heads, 1, self.head_size)
-        return sequence.reshape(-1, length, self.heads, self.head_size).transpose(1, 2)
+            return tokens.reshape(-1, self.heads, 1, self.head_size)
+        return tokens.reshape(-1, length, self.heads, self.head_size).transpose(1, 2)
 
 
 def sinusoids(length: int, width: int) -> Tensor:

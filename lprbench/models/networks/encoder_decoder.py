@@ -74,11 +74,11 @@ class BackboneAttentionLstm(_EncoderDecoder):
 
     def _attended_cells(self, images: Tensor) -> Tensor:
         features = self.norm(self.backbone(images)).permute(0, 2, 3, 1)
-        cells = (self.projection(features) + self.positions).flatten(1, 2)
+        cells = (self.projection(features) + self.positions).flatten(0, 2)
         count = self.rows * self.columns
         for layer in self.layers:
             cells = cells + layer(cells, count, layer.remember(cells, count))
-        return cells
+        return cells.reshape(-1, count, self.cell.hidden_size)
 
 
 def _backbone(channels: int, options: EncoderDecoderOptions) -> nn.Module:

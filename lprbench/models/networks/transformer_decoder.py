@@ -44,25 +44,26 @@ class TransformerDecoder(nn.Module):
 
     def forward(self, sequence: Tensor, previous_tokens: Tensor | None = None) -> Tensor:
         """(batch, steps, classes) logits from a (batch, image_length, width) sequence."""
-        images = [layer.over_image.remember(sequence, self.image_length) for layer in self.layers]
+        cells = sequence.flatten(0, 1)
+        images = [layer.over_image.remember(cells, self.image_length) for layer in self.layers]
         if previous_tokens is None:
-            return self._greedy(go_tokens(sequence).unsqueeze(1), images)
+            return self._greedy(go_tokens(sequence), images)
         return self._all_at_once(previous_tokens, images)
 
     def _all_at_once(self, previous_tokens: Tensor, images: list[KeysAndValues]) -> Tensor:
         length = previous_tokens.shape[1]
-        tokens = self.embedding(previous_tokens) + self.positions[:length]
+        tokens = (self.embedding(previous_tokens) + self.positions[:length]).flatten(0, 1)
         future = tokens.new_full((length, length), -torch.inf).triu(1)
         for layer, image in zip(self.layers, images, strict=True):
             tokens = layer(tokens, length, layer.over_text.remember(tokens, length), image, future)
-        return self.classifier(tokens)
+        return self.classifier(tokens).unflatten(0, (-1, length))
 
     def _greedy(self, go: Tensor, images: list[KeysAndValues]) -> Tensor:
         """Each step computes one token and appends its key and value to those before it."""
         cache: dict[nn.Module, KeysAndValues] = {}
         rows: list[Tensor] = []
         for step in range(self.steps):
-            token = self.embedding(rows[-1].argmax(dim=2) if rows else go) + self.positions[step]
+            token = self.embedding(rows[-1].argmax(dim=1) if rows else go) + self.positions[step]
             for layer, image in zip(self.layers, images, strict=True):
                 keys, values = layer.over_text.remember(token, 1)
                 if layer in cache:
@@ -71,4 +72,4 @@ class TransformerDecoder(nn.Module):
                 cache[layer] = keys, values
                 token = layer(token, 1, cache[layer], image)
             rows.append(self.classifier(token))
-        return torch.cat(rows, dim=1)
+        return torch.stack(rows, dim=1)
