@@ -65,6 +65,8 @@ class DecoderSpec(Config):
     end_token: Annotated[int, Field(ge=0)] = 1
     score_threshold: Fraction = 0.25
     iou_threshold: Fraction = 0.45
+    box_scale: tuple[PositiveFloat, PositiveFloat] = (1, 1)
+    """Multiplies a box's x and y: the input's width and height for a graph that gives fractions."""
 
     @field_validator("alphabet", mode="before")
     @classmethod
