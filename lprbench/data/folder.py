@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -56,13 +56,17 @@ class Folder:
         """The text of one image's label file."""
         return read_text(self._prefix + file, self.encoding, MAX_IMAGE_LABEL_BYTES)
 
-    def probe(self, files: Sequence[str]) -> Iterator[str]:
+    def probe(self, files: Sequence[str]) -> list[str]:
         """The texts of a few label files, spread evenly, to recognise a layout by."""
+        texts, errors = [], []
         for file in files[:: len(files) // _PROBED_FILES + 1]:
             try:
-                yield self.read(file)
-            except (BadFile, OSError):
-                continue
+                texts.append(self.read(file))
+            except (BadFile, OSError) as error:
+                errors.append(error)
+        if errors and not texts:
+            raise errors[0]
+        return texts
 
     def find_image(self, spelt: str, beside: str = "") -> str | None:
         """The image that a label in the folder `beside` names, from there or from the root."""

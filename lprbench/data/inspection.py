@@ -15,7 +15,13 @@ from lprbench.data.images import UnreadableImage, read_image
 from lprbench.data.records import Dataset, Sample, Split
 
 ProblemKind = Literal[
-    "skipped", "unreadable", "box-outside", "scene-without-box", "duplicate", "shared-plate"
+    "skipped",
+    "unreadable",
+    "odd-text",
+    "box-outside",
+    "scene-without-box",
+    "duplicate",
+    "shared-plate",
 ]
 
 _CHUNK = 256
@@ -96,7 +102,13 @@ def inspect_dataset(dataset: Dataset, advance: Callable[[int], None]) -> Inspect
         splits={split: _counts(members) for split, members in by_split.items() if members},
         sizes=_sizes(seen, texts),
         notes=dataset.notes,
-        problems=[*problems, *_misplaced(seen), *_duplicates(seen), *_shared(by_split)],
+        problems=[
+            *problems,
+            *_odd_texts(samples),
+            *_misplaced(seen),
+            *_duplicates(seen),
+            *_shared(by_split),
+        ],
     )
 
 
@@ -138,6 +150,14 @@ def _sizes(seen: list[_Seen], texts: list[str]) -> dict[str, Spread]:
         for name, values in measures.items()
         if values
     }
+
+
+def _odd_texts(samples: Iterable[Sample]) -> Iterator[Problem]:
+    for sample in samples:
+        for plate in sample.plates:
+            if plate.text and not plate.text.isalnum():
+                detail = f"the text '{plate.text}' holds more than letters and digits"
+                yield Problem("odd-text", sample.name, detail)
 
 
 def _misplaced(seen: Iterable[_Seen]) -> Iterator[Problem]:

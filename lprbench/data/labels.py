@@ -1,5 +1,6 @@
 """What a layout's reader gives, and the parts that readers share."""
 
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
@@ -44,7 +45,7 @@ def make_plate(
     character_boxes: Sequence[Box] = (),
 ) -> Plate:
     """A plate in its normal form. Like every parser here, it raises ValueError with the reason."""
-    text = normalise(text or "") or None
+    text = normalise(_visible(text or "")) or None
     if text and len(text) > MAX_TEXT_LENGTH:
         raise ValueError(f"the text is over the limit of {MAX_TEXT_LENGTH} characters")
     points: tuple[Point, ...] | None = None
@@ -57,6 +58,12 @@ def make_plate(
     if character_boxes and len(character_boxes) != len(text or ""):
         raise ValueError("the character boxes are not one for each character")
     return Plate(text, box, points, tuple(character_boxes) or None)
+
+
+def _visible(text: str) -> str:
+    """Without invisible characters, and with full-width letters and digits as plain ones."""
+    text = unicodedata.normalize("NFKC", text)
+    return text if text.isprintable() else "".join(filter(str.isprintable, text))
 
 
 def box_between(values: Sequence[float]) -> Box:

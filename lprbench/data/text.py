@@ -32,7 +32,10 @@ def read_text(
         if file.seek(0, 2) > max_bytes:
             raise BadFile(path, f"is over the limit of {max_bytes >> 20} MiB", "Split it.")
         file.seek(0)
-        raw = file.readall()
+        return decode_text(file.readall(), path, encoding)
+
+
+def decode_text(raw: bytes, path: str | Path, encoding: str | None) -> str:
     try:
         return raw.decode(encoding or "utf-8").removeprefix("\ufeff")
     except LookupError:

@@ -20,7 +20,7 @@ b.png,AB1,10,10,250,40,v1,test
 copy.png,C2,10,10,90,40,v1,val
 broken.png,D3,10,10,90,40,,test
 [red]gone.png,E4,10,10,90,40,,test
-scene.png,A1,,,,,,test
+scene.png,A?,,,,,,test
 """
 
 
@@ -35,7 +35,7 @@ def test_inspect_counts_and_finds_each_kind_of_problem(cli, faulty):
     outcome = cli("data", "inspect", faulty, "--json", "--sheet", "sheet.png")
     report = json.loads(outcome.stdout)
     assert (outcome.code, report["images"], report["plates"]) == (0, 4, 4)
-    assert report["alphabet"] == "12ABC"
+    assert report["alphabet"] == "12?ABC"
     assert report["splits"]["test"] == {
         "images": 2,
         "plates": 2,
@@ -47,6 +47,7 @@ def test_inspect_counts_and_finds_each_kind_of_problem(cli, faulty):
     assert [(problem["kind"], problem["image"]) for problem in report["problems"]] == [
         ("skipped", "[red]gone.png"),
         ("unreadable", "broken.png"),
+        ("odd-text", "scene.png"),
         ("box-outside", "b.png"),
         ("scene-without-box", "scene.png"),
         ("duplicate", "copy.png"),
@@ -91,6 +92,14 @@ def test_a_sheet_draws_hangul(cli, tmp_path):
 def test_a_missing_font_is_reported(cli, faulty, monkeypatch):
     monkeypatch.setattr(contact_sheet, "font_for", lambda text: None)
     assert "Noto Sans CJK" in cli("data", "inspect", faulty, "--sheet", "sheet.png").stderr
+
+
+@pytest.mark.parametrize("kind", ["crops", "scenes", "sequences"])
+def test_what_synth_writes_reads_back_without_problems(cli, kind):
+    assert cli("data", "synth", "--kind", kind, "--count", 4, "--out", "made").code == 0
+    report = json.loads(cli("data", "inspect", "made", "--json").stdout)
+    assert (report["problems"], report["notes"]) == ([], [])
+    assert any(split["boxes"] for split in report["splits"].values()) == (kind != "crops")
 
 
 @contextmanager

@@ -70,7 +70,7 @@ def test_images_are_found_as_other_systems_spell_them(tmp_path):
 
 
 def test_nothing_is_dropped_silently(tmp_path):
-    rows = "ok.jpg,A1\nok.jpg,A-1\ngone.jpg,B\nblank.jpg,\ntwice.jpg,C\ntwice.jpg,D\n"
+    rows = "ok.jpg,Ａ\u200b１\nok.jpg,A-1\ngone.jpg,B\nblank.jpg,\ntwice.jpg,C\ntwice.jpg,D\n"
     rows += f"excel.jpg,1.23E+11\nlong.jpg,{'A' * 65}\n,E\n/home/kim/gone.jpg,F\n"
     images = [f"{stem}.jpg" for stem in ("ok", "blank", "twice", "excel", "long", "extra")]
     dataset = load(tmp_path, {"annotations.csv": HEADER + rows} | dict.fromkeys(images, IMAGE))
@@ -95,6 +95,7 @@ def test_nothing_is_dropped_silently(tmp_path):
         ("b.jpg,C,1,2,x,9,test", "'x' is not a number (line 4)"),
         ("b.jpg,C,1,2,,,test", "not four numbers"),
         ("b.jpg,C,1,2,1,9,test", "no area"),
+        ("b.jpg,C,90,60,40,10,test", "a width and a height"),
         ("b.jpg,C,1,2,3,9,holdout", "not train, val or test"),
         ("b.jpg,C,1,2,3,9,train", "more than one split"),
     ],
@@ -173,6 +174,7 @@ def test_an_ambiguous_folder_needs_its_layout_named(tmp_path):
         ({"a.jpg": IMAGE}, "voc", "no usable image in the voc layout"),
         ({"annotations.csv": "file,text\n", "AB123.jpg": IMAGE}, None, "no header row"),
         ({"annotations.csv": HEADER + "a.jpg,A1"}, None, "a.jpg: the image is missing"),
+        ({"a.txt": "사진".encode("cp949"), "a.jpg": IMAGE}, None, "--encoding"),
         ({"x.csv": "사진".encode("cp949"), "AB123.jpg": IMAGE}, None, "--encoding"),
     ],
 )

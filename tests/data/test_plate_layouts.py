@@ -81,7 +81,7 @@ def test_caltech_with_several_vehicles(tmp_path):
 
 def test_openalpr(tmp_path):
     files = {
-        "my car 1.txt": "my car 1.jpg\t39\t34\t100\t46\tAB 123\r\nmy car 1.jpg 1 2 3 4 0012\r\n",
+        "my car 1.txt": "my car 1.jpg\t39\t34\t100\t46\tAB 123\r\nmy car 1.jpg;1;2;3;4;0012;x\r\n",
         "bad.txt": "bad.jpg\t39\t34\tAB123",
         "huge.txt": "x" * (2 << 20),
         "gone.txt": "gone.jpg\t1\t2\t3\t4\tA",
@@ -179,7 +179,10 @@ def test_clpd(tmp_path, encoding):
 
 
 def test_clova(tmp_path):
-    files = {"gt_train.txt": "img\\a b.png\tAB 12\r\n\r\nstray\r\n", "gt_test.txt": "img/2.png\tNA"}
+    files = {
+        "gt_train.txt": "img\\a b.png\tAB 12\r\n\r\nstray\r\n",
+        "gt_test.txt": "img/2.png\tNA\tchecked",
+    }
     dataset = load(tmp_path, files | {"img/a b.png": IMAGE, "img/2.png": IMAGE})
     assert texts(dataset) == {"img/a b.png": ["AB12"], "img/2.png": ["NA"]}
     assert splits(dataset) == {"img/a b.png": "train", "img/2.png": "test"}

@@ -53,7 +53,7 @@ def recognise_layout(folder: Folder) -> str:
         try:
             if layout.recognise(folder):
                 found.append(name)
-        except BadFile as error:
+        except (BadFile, OSError) as error:
             unreadable.append(error)
     # Label files outrank the images' names, even one that cannot be read.
     by_labels = [name for name in found if name != "file-name"]

@@ -28,7 +28,7 @@ def read(folder: Folder) -> Iterator[Finding]:
                     yield skip_missing(match[1], file, number)
                     continue
                 try:
-                    plate = make_plate((match[2] or "").strip('"'))
+                    plate = make_plate((match[2] or "").partition("\t")[0].strip('"'))
                     yield Label(image, (plate,) if plate.text else (), split)
                 except ValueError as error:
                     yield skip(image, f"{error} (line {number})")

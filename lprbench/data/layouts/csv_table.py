@@ -78,6 +78,8 @@ def _plates(cells: dict[str, str]) -> tuple[Plate, ...]:
     if _SPREADSHEET_NUMBER.fullmatch(text):
         raise ValueError("a spreadsheet has turned the text into a rounded number")
     box = [parse_number(cells[column]) for column in _BOX_COLUMNS if cells.get(column)]
+    if len(box) == 4 and (box[2] < box[0] or box[3] < box[1]):
+        raise ValueError("x2, y2 is not the bottom right corner; is it a width and a height?")
     edges = numbers(cells.get("character_boxes", ""))
     plate = make_plate(
         text,

@@ -22,7 +22,7 @@ from lprbench.data.records import Plate
 from lprbench.data.split_lists import with_listed_splits
 from lprbench.device.pipeline.text import normalise
 
-_PLATE_LINE = re.compile(r"^[ \t]*(position_plate|corners)[ \t]*:", re.IGNORECASE | re.MULTILINE)
+_PLATE_LINE = re.compile(r"\b(position_plate|corners)[ \t]*:", re.IGNORECASE)
 _TRACK_FOLDER = re.compile(r"(.*/)?track\d+", re.IGNORECASE)
 _VEHICLE_KEYS = ("position_vehicle", "plate", "text", "position_plate", "corners")
 

@@ -13,6 +13,7 @@ from lprbench.data.folder import Folder
 from lprbench.data.images import decode_image
 from lprbench.data.labels import MISSING_IMAGE, Finding, Label, make_plate, skip
 from lprbench.data.paths import parent_of
+from lprbench.data.text import BadFile, decode_text
 from lprbench.errors import InputError, require_extra
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ def read(folder: Folder) -> Iterator[Finding]:
     for file in _stores(folder):
         path = os.path.realpath(folder.full_path(file))
         try:
-            yield from _read_store(path, parent_of(file), folder.encoding or "utf-8")
+            yield from _read_store(path, parent_of(file), folder.encoding)
         except lmdb.Error:
             raise InputError(
                 f"{folder.root / file} is not a whole LMDB file. Copy it again."
@@ -41,7 +42,7 @@ def _stores(folder: Folder) -> list[str]:
     return [file for file in folder.files("mdb") if posixpath.basename(file) == "data.mdb"]
 
 
-def _read_store(path: str, directory: str, encoding: str) -> Iterator[Finding]:
+def _read_store(path: str, directory: str, encoding: str | None) -> Iterator[Finding]:
     store = _open(path)
     # LMDB maps the file, so reading past the end of a cut one would kill the process.
     if (store.info()["last_pgno"] + 1) * store.stat()["psize"] > os.path.getsize(path):
@@ -56,11 +57,10 @@ def _read_store(path: str, directory: str, encoding: str) -> Iterator[Finding]:
             if transaction.get(key.encode()) is None:
                 yield skip(name, MISSING_IMAGE)
                 continue
+            label = bytes(transaction.get(b"label-%09d" % number) or b"")
             try:
-                plate = make_plate(str(transaction.get(b"label-%09d" % number) or b"", encoding))
-            except UnicodeError:
-                yield skip(name, f"the label is not {encoding} text")
-            except ValueError as error:
+                plate = make_plate(decode_text(label, path, encoding))
+            except (ValueError, BadFile) as error:
                 yield skip(name, error)
             else:
                 yield Label(

@@ -6,21 +6,25 @@ from collections.abc import Iterator
 from lprbench.data.folder import Folder
 from lprbench.data.labels import Finding, Label, box_from_size, make_plate, read_label_files
 
-_NUMBER = r"\s+(-?\d+(?:\.\d+)?)"
-_LINE = re.compile(rf"\S.{{0,255}}?\.[A-Za-z]{{3,4}}{_NUMBER * 4}(?:\s+(.*))?")
+_NUMBER = r"[\s,;]+(-?\d+(?:\.\d+)?)"
+_LINE = re.compile(rf"\S.{{0,255}}?\.[A-Za-z]{{3,4}}{_NUMBER * 4}(?:[\s,;]+([^\t,;]*).*)?")
 
 
 def recognise(folder: Folder) -> bool:
-    return any(_LINE.match(text.strip()) for text in folder.probe(folder.label_texts))
+    return any(_LINE.match(line) for t in folder.probe(folder.label_texts) for line in _lines(t))
 
 
 def read(folder: Folder) -> Iterator[Finding]:
     return read_label_files(folder, folder.label_texts, _parse)
 
 
+def _lines(text: str) -> Iterator[str]:
+    return filter(None, map(str.strip, text.replace('"', "").splitlines()))
+
+
 def _parse(image: str, text: str) -> Label:
     plates = []
-    for line in filter(None, map(str.strip, text.splitlines())):
+    for line in _lines(text):
         match = _LINE.fullmatch(line)
         if match is None:
             raise ValueError("a label line is not 'file x y width height text'")
