@@ -14,7 +14,7 @@ from lprbench.models.darknet.network import Darknet
 from lprbench.models.networks.yolov12 import UltralyticsDetector
 
 CANDIDATES = 12
-_PICTURE_SHARE = 1 / 16
+_PICTURE_SHARE = 1 / 4
 
 
 @torch.no_grad()
@@ -22,9 +22,11 @@ def settle_candidates(network: nn.Module, contract: Contract) -> None:
     """Adjust seeded weights so that about `CANDIDATES` boxes pass the score threshold."""
     # Once the first layer is mostly its biases, the scores follow the pattern that zero padding
     # draws along the borders, and the picture only ripples it. Every layer still computes.
+    first = next(layer for layer in network.modules() if isinstance(layer, nn.Conv2d))
+    first.weight.sub_(first.weight.mean(dim=(2, 3), keepdim=True))  # blind to overall brightness
     norm = next(layer for layer in network.modules() if isinstance(layer, nn.BatchNorm2d))
-    norm.weight *= _PICTURE_SHARE
-    norm.bias += torch.linspace(-1, 2, len(norm.bias))
+    norm.weight.mul_(_PICTURE_SHARE)
+    norm.bias.add_(torch.linspace(-1, 2, len(norm.bias)))
 
     biases = _score_biases(network)
     scores = network(torch.full(contract.input.shape, 0.4))[0, 4:].amax(dim=0)

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lprbench.device.pipeline.boxes import MAX_BOXES, iou_matrix, reading_order, suppress
+from lprbench.device.pipeline.boxes import MAX_CANDIDATES, iou_matrix, reading_order, suppress
 from lprbench.device.pipeline.decoders import make_decoder
 from lprbench.device.pipeline.preprocess import Placement, Preprocessor
 from lprbench.models.contract import DecoderSpec, InputSpec
@@ -44,9 +44,9 @@ def test_suppression_agrees_with_torchvision(seed, count, threshold):
 
 
 def test_a_flood_of_boxes_is_cut_to_the_best():
-    left = np.arange(1000.0)
+    left = np.arange(3000.0)
     boxes = np.column_stack([left, left * 0, left + 1, left * 0 + 1])
-    assert suppress(boxes, left, 0.5) == list(range(999, 999 - MAX_BOXES, -1))
+    assert suppress(boxes, left, 0.5) == list(range(2999, 2999 - MAX_CANDIDATES, -1))
 
 
 @pytest.mark.parametrize("resize", ["letterbox", "stretch", "pad"])

@@ -8,7 +8,8 @@ from .preprocess import Placement
 from .sequences import Reading
 from .text import normalise
 
-MAX_BOXES = 300
+# A plate draws about ten candidates. The limit bounds the time that a flood of them takes.
+MAX_CANDIDATES = 1000
 # Centres further apart across the text than this share of a character's height are in two rows.
 _ROW_GAP = 0.55
 
@@ -19,7 +20,7 @@ def iou_matrix(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     if not len(a) or not len(b):
         return np.zeros((len(a), len(b)))
     sides = np.minimum(a[:, None, 2:4], b[:, 2:4]) - np.maximum(a[:, None, :2], b[:, :2])
-    intersection = np.maximum(sides, 0).prod(axis=2)
+    intersection = np.maximum(sides[..., 0], 0) * np.maximum(sides[..., 1], 0)
     union = _areas(a)[:, None] + _areas(b) - intersection
     return intersection / np.where(union > 0, union, 1)
 
@@ -30,12 +31,14 @@ def _areas(boxes: np.ndarray) -> np.ndarray:
 
 def suppress(boxes: np.ndarray, scores: np.ndarray, iou_threshold: float) -> List[int]:
     """Greedy non-maximum suppression over all classes: the indices kept, best first."""
-    waiting = np.argsort(-scores, kind="mergesort")
-    kept: List[int] = []
-    while len(waiting) and len(kept) < MAX_BOXES:
-        best, waiting = waiting[0], waiting[1:]
-        kept.append(int(best))
-        waiting = waiting[iou_matrix(boxes[best, None], boxes[waiting])[0] <= iou_threshold]
+    order = np.argsort(-scores, kind="mergesort")[:MAX_CANDIDATES]
+    overlapping = iou_matrix(boxes[order], boxes[order]) > iou_threshold
+    suppressed = np.zeros(len(order), bool)
+    kept = []
+    for rank, index in enumerate(order.tolist()):
+        if not suppressed[rank]:
+            kept.append(index)
+            suppressed |= overlapping[rank]
     return kept
 
 
@@ -77,6 +80,7 @@ class _BoxDecoder:
         self._score_threshold = spec["score_threshold"]
         self._iou_threshold = spec["iou_threshold"]
         self._takes_logits = spec["output"] == "logits"
+        self._box_scale = np.array(spec["box_scale"])
 
     def _detect(
         self, output: np.ndarray, placement: Placement
@@ -87,7 +91,7 @@ class _BoxDecoder:
             scores = 0.5 + 0.5 * np.tanh(scores / 2)  # a sigmoid that cannot overflow
         passing = np.flatnonzero(scores > self._score_threshold)
         columns, scores = output[0][:, passing].T.astype(np.float64), scores[passing]
-        centres, halves = columns[:, :2], columns[:, 2:4] / 2
+        centres, halves = columns[:, :2] * self._box_scale, columns[:, 2:4] * self._box_scale / 2
         boxes = _in_image(np.hstack([centres - halves, centres + halves]), placement)
         # A box that lies wholly in the padding has no area left.
         visible = np.flatnonzero(_areas(boxes) > 0)

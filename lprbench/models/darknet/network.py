@@ -55,7 +55,7 @@ class Darknet(nn.Module):
             except ValueError as error:
                 raise InputError(
                     f"Layer {index} ({layer.kind}) cannot be built: {error}. "
-                    "Check the classes and the input size, whose sides may have to be multiples of 32."
+                    "Check the classes and the input size; multiples of 32 suit most networks."
                 ) from None
             self.blocks.append(block)
             shapes.append(shape)
@@ -69,7 +69,8 @@ class Darknet(nn.Module):
 
     def logits(self, images: Tensor) -> list[Tensor]:
         """The raw output of each of `heads`."""
-        features, earlier, outputs = images, {}, []
+        features, outputs = images, []
+        earlier: dict[int, Tensor] = {}
         for index, (layer, block) in enumerate(zip(self.table, self.blocks, strict=True)):
             if isinstance(layer, Head):
                 outputs.append(block(features))

@@ -80,4 +80,6 @@ class UltralyticsDetector(nn.Module):
         return output if self.training else output[1]
 
     def forward(self, images: Tensor) -> Tensor:
-        return self.detector(images)[0]
+        output = self.detector(images)
+        # While training, Ultralytics stops before decoding.
+        return self.head._inference(output) if self.training else output[0]
