@@ -1,23 +1,19 @@
 """lprbench train"""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
-import typer
 from typer import Option
 
+from lprbench.errors import InputError
 
-class Device(StrEnum):
-    auto = "auto"
-    cpu = "cpu"
-    cuda = "cuda"
+Device = Literal["auto", "cpu", "cuda"]
 
 
 def train(
-    model: Annotated[str | None, Option(help="The catalogue model to train from scratch.")] = None,
+    model: Annotated[str | None, Option(help="The catalogue model to train.")] = None,
     init: Annotated[
-        str | None, Option(help="A checkpoint or a trained model to fine-tune instead.")
+        str | None, Option(help="A checkpoint or a trained model to start from.")
     ] = None,
     dataset: Annotated[
         list[Path] | None, Option(help="A dataset to train on. Repeat it; all get equal shares.")
@@ -46,14 +42,17 @@ def train(
     seed: Annotated[list[int] | None, Option(help="Repeat it to train once for each.")] = None,
     variant: Annotated[str | None, Option(help="Names these weights. [default: custom]")] = None,
     out: Annotated[Path, Option(help="The folder for weights and plots.")] = Path("trained_models"),
-    device: Annotated[Device, Option(help="auto takes a GPU where there is one.")] = Device.auto,
-    threads: Annotated[int | None, Option(min=1, max=1024, help="PyTorch's CPU threads.")] = None,
-    workers: Annotated[int, Option(min=0, max=256, help="Processes that prepare batches.")] = 0,
+    device: Annotated[Device, Option(help="auto takes a GPU where there is one.")] = "auto",
+    threads: Annotated[int | None, Option(min=1, max=1024, help="CPU threads.")] = None,
+    workers: Annotated[
+        int | None, Option(min=0, max=256, help="Batch loaders. [default: up to 8 a GPU, or none]")
+    ] = None,
     force: Annotated[
         bool, Option("--force", help="Start again, and replace an earlier run's files.")
     ] = False,
 ) -> None:
     """Train a reader or a detector. Flags override the recipe. Repeat a command to resume it."""
+    import cv2
     import torch
 
     from lprbench.cli.training_display import show_trained, show_training
@@ -63,7 +62,10 @@ def train(
     from lprbench.training.starting import default_preset
 
     if steps and epochs:
-        raise typer.BadParameter("Give either --steps or --epochs.")
+        raise InputError("Give either --steps or --epochs.")
+    recipe = recipe or default_preset(model, init)
+    if fonts and not synthetic and load_recipe(recipe, {}).synthetic is None:
+        raise InputError("--fonts is for synthetic plates. Add --synthetic REGION.")
     overrides = _given(
         model=model,
         init=init,
@@ -80,13 +82,15 @@ def train(
         seeds=seed or None,
         variant=variant,
     )
-    settings = load_recipe(recipe or default_preset(model, init), overrides)
+    settings = load_recipe(recipe, overrides)
     if threads:
         torch.set_num_threads(threads)
-    with open_hardware(device.value, settings.precision) as hardware:
+        cv2.setNumThreads(threads)
+    with open_hardware(device, settings.precision) as hardware:
         with show_training(quiet=not hardware.leads) as display:
             job = Job(settings, hardware, display)
-            trained = list(job.run(out, force, workers))
+            loaders = hardware.loader_processes if workers is None else workers
+            trained = list(job.run(out, force, loaders))
         if trained:
             show_trained(trained, job.score_name)
 

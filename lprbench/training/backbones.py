@@ -1,6 +1,7 @@
 """ImageNet weights for the trunks that timm publishes them for."""
 
 import os
+from typing import Any
 
 from torch import nn
 
@@ -29,11 +30,11 @@ def load_backbone(network: nn.Module, name: str, spec: InputSpec) -> None:
     if not timm.is_model(name) or ":" in name:
         raise InputError(f"timm has no model '{name}'. Use {_EXAMPLES}.")
     # timm adapts the first kernel to grey, and a transformer's positions to the grid.
-    adapted = {"in_chans": spec.channels, "num_classes": 0}
-    if hasattr(trunk, "pos_embed"):
-        adapted["img_size"] = (spec.height, spec.width)  # type: ignore[assignment]
+    adapted: dict[str, Any] = {"in_chans": spec.channels, "num_classes": 0}
+    if timm.models.is_model_in_modules(name, ["deit", "vision_transformer"]):
+        adapted["img_size"] = (spec.height, spec.width)
     try:
-        published = timm.create_model(name, pretrained=True, **adapted).state_dict()  # type: ignore[arg-type]
+        published = timm.create_model(name, pretrained=True, **adapted).state_dict()
     except Exception as error:  # The hub's client and timm share no narrower type.
         cause = str(error).strip().partition("\n")[0]
         raise InputError(

@@ -6,7 +6,7 @@ from dataclasses import replace
 from lprbench.data.datasets import load_dataset
 from lprbench.data.images import UnreadableImage, read_image
 from lprbench.data.records import Dataset, Sample, fingerprint
-from lprbench.data.splits import hold_out, split_of_path
+from lprbench.data.splits import hold_out
 from lprbench.data.synth.dataset import synthetic_dataset
 from lprbench.data.synth.generator import Generator
 from lprbench.errors import InputError
@@ -71,7 +71,7 @@ class Corpus:
     def _add_training_set(self, use: DatasetUse) -> None:
         dataset = self._load(use)
         training, validation = dataset.split("train"), dataset.split("val")
-        if not _has_splits(dataset):
+        if not dataset.has_splits:
             training = dataset.samples
             self._observer.note(
                 f"{dataset.name} has no splits, so all of it is used. "
@@ -100,13 +100,13 @@ class Corpus:
 
     def _add_validation_set(self, use: DatasetUse) -> None:
         dataset = self._load(use)
-        samples = dataset.split("val") if _has_splits(dataset) else dataset.samples
+        samples = dataset.split("val") if dataset.has_splits else dataset.samples
         if not samples:
             raise InputError(
                 f"{use.path} has no 'val' split, and a test split is never validated on. "
                 "Give another folder to --validate-on."
             )
-        if not _has_splits(dataset):
+        if not dataset.has_splits:
             self._observer.note(
                 f"{dataset.name} has no splits, so all of it validates. "
                 "'lprbench run' will refuse to score these weights on it."
@@ -127,7 +127,7 @@ class Corpus:
             self._observer.note("Validating on synthetic plates, which says little of real ones.")
 
     def _load(self, use: DatasetUse) -> Dataset:
-        dataset = load_dataset(use.path.expanduser(), use.layout, use.encoding)
+        dataset = load_dataset(use.path, use.layout, use.encoding)
         if dataset.name in self._names:
             raise InputError(
                 f"Two datasets are named '{dataset.name}'. Give each one once (a training set's "
@@ -196,11 +196,3 @@ class Corpus:
                 "There is nothing that this model can train on. "
                 "Give a --dataset with the labels that it needs, or --synthetic REGION."
             )
-
-
-def _has_splits(dataset: Dataset) -> bool:
-    """A set without splits loads as all test, and so does a test split given by itself."""
-    return any(
-        sample.split != "test" or split_of_path(f"{dataset.name}/{sample.name}")
-        for sample in dataset.samples
-    )

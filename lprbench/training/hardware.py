@@ -13,6 +13,7 @@ from lprbench.errors import InputError
 from lprbench.training.recipe import Precision
 
 _DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
+_MOST_LOADERS = 8
 # The other processes wait this long while the first one validates.
 _PATIENCE = timedelta(hours=2)
 
@@ -28,6 +29,13 @@ class Hardware:
     def leads(self) -> bool:
         """Only the first process validates, reports and writes."""
         return self.rank == 0
+
+    @property
+    def loader_processes(self) -> int:
+        """A GPU would wait for its batches; on a CPU, loaders only take cores from the network."""
+        if self.device.type == "cpu":
+            return 0
+        return min(_MOST_LOADERS, (os.cpu_count() or 1) // torch.cuda.device_count())
 
     def autocast(self) -> AbstractContextManager[object]:
         return torch.autocast(self.device.type, _DTYPES[self.precision], self.precision != "fp32")

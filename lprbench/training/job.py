@@ -13,7 +13,7 @@ import torch
 from lprbench import __version__
 from lprbench.data.synth.fonts import fonts_in
 from lprbench.errors import InputError
-from lprbench.models.checkpoint import Card, read_card, save_checkpoint
+from lprbench.models.checkpoint import Card, load_checkpoint, read_card, save_checkpoint
 from lprbench.models.model import Provenance
 from lprbench.training.batches import Batches, Source
 from lprbench.training.corpus import Corpus
@@ -58,7 +58,7 @@ class Job:
         self._validate_every = recipe.validate_every or epoch
         self.score_name = SCORE_NAMES[start.contract.task]
 
-    def run(self, folder: Path, force: bool = False, workers: int = 0) -> Iterator[Trained]:
+    def run(self, folder: Path, force: bool, workers: int) -> Iterator[Trained]:
         """Yields each seed's result as it ends, in the first process only."""
         recipe, leads = self._recipe, self._hardware.leads
         stem = f"{self._start.architecture}-{recipe.variant}"
@@ -122,13 +122,13 @@ class Job:
 
     def _finish(self, seed: int, state: State, validator: Validator, outputs: Outputs) -> None:
         half, best = self._recipe.save_as == "fp16", state.history.best
-        # The card's figures are those of the weights as they are stored.
-        state.network.load_state_dict(
-            {name: t.half() if half and t.ndim > 1 else t for name, t in state.best.items()}
-        )
-        card = self._card(seed, state.history, validator(state.network, best.step, best.loss))
+        state.network.load_state_dict(state.best)
+        save_checkpoint(outputs.weights, state.network, self._card(seed, state.history, best), half)
+        # The card's figures are those of the weights as they are stored, rounding included.
+        stored = load_checkpoint(outputs.weights).to(self._hardware.device)
+        card = self._card(seed, state.history, validator(stored, best.step, best.loss))
+        save_checkpoint(outputs.weights, stored, card, half)
         plot_history(state.history, outputs.stem, self.score_name, outputs.plot)
-        save_checkpoint(outputs.weights, state.network, card, half)
         outputs.state.unlink()
 
     def _card(self, seed: int, history: History, validation: Validation) -> Card:

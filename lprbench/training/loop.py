@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+import cv2
 import torch
 from torch import nn
 
@@ -37,10 +38,15 @@ class Loop:
         history = self.state.history
         if self.hardware.processes > 1:
             objective = nn.parallel.DistributedDataParallel(objective)
+        objective.train()
         if history.has_stalled(self.recipe.patience):
             return
         loader: Iterable[Batch] = torch.utils.data.DataLoader(
-            batches, batch_size=None, sampler=range(history.step, self.steps), num_workers=workers
+            batches,
+            batch_size=None,
+            sampler=range(history.step, self.steps),
+            num_workers=workers,
+            worker_init_fn=_use_one_thread,
         )
         saved_at = time.monotonic()
         started, cpu_started = saved_at - history.seconds, time.process_time() - history.cpu_seconds
@@ -71,8 +77,6 @@ class Loop:
         turn = step * self.hardware.processes + self.hardware.rank
         torch.manual_seed(hash((self.seed, turn)))
 
-        if not objective.training or not state.network.training:
-            objective.train()
         images = batch.images.to(self.hardware.device, memory_format=torch.channels_last)
         with self.hardware.autocast():
             loss = objective(images, batch)
@@ -98,8 +102,13 @@ class Loop:
         result = Validation(step=history.step, loss=loss, score=0, tie_break=0)
         if self.hardware.leads:
             result = self.validator(self.state.network, history.step, loss)
+            self.state.network.train()
         # Every process must take the same decisions on the rate and on stopping.
         result.score, result.tie_break = self.hardware.from_leader(result.score, result.tie_break)
         history.validations.append(result)
         if history.best is result:
             self.state.keep_as_best()
+
+
+def _use_one_thread(worker: int) -> None:
+    cv2.setNumThreads(0)

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, field_validator, model_validator
 
-from lprbench.config import Config, read_yaml, validate
+from lprbench.config import Config, load_yaml, validate
 from lprbench.data.synth.spec import SynthSpec
 from lprbench.errors import InputError, choices_hint
 from lprbench.models.contract import Fraction
@@ -87,9 +87,9 @@ class Recipe(Config):
     init: str | None = None
     """Trained weights to start from: a checkpoint, or the name of a trained model."""
     backbone: str | None = None
-    options: dict[str, Any] = {}
+    options: dict[str, Any] = Field(default_factory=dict)
     """Changes to the architecture's options."""
-    input: dict[str, Any] = {}
+    input: dict[str, Any] = Field(default_factory=dict)
     """Changes to the architecture's input."""
     alphabet: Annotated[str, Field(min_length=1)] | None = None
 
@@ -136,11 +136,21 @@ def load_recipe(name_or_path: str, overrides: dict[str, Any]) -> Recipe:
             hint = choices_hint(name_or_path, preset_names())
             raise InputError(f"Unknown recipe '{name_or_path}'. {hint} A YAML file works too.")
         path = PRESETS / f"{name_or_path}.yaml"
-    content = read_yaml(path)
+    content = _anchored(load_yaml(path, Recipe).model_dump(), path.parent)
     if overrides.keys() & {"steps", "epochs"}:
         content |= {"steps": None, "epochs": None}
-    source = f"{name_or_path} with the flags given" if overrides else name_or_path
-    return validate(_merged(content, overrides), Recipe, source)
+    return validate(_merged(content, overrides), Recipe, "The command line")
+
+
+def _anchored(content: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """Paths in a recipe start from its folder, so that it means the same from anywhere."""
+    for use in (*content["datasets"], *content["validate_on"]):
+        use["path"] = folder / use["path"].expanduser()
+    if synthetic := content["synthetic"]:
+        synthetic["fonts"] = [folder / each.expanduser() for each in synthetic["fonts"]]
+    if content["init"] and Path(content["init"]).suffix:
+        content["init"] = str(folder / Path(content["init"]).expanduser())
+    return content
 
 
 def _merged(content: dict[str, Any], overrides: dict[str, Any]) -> dict[str, Any]:

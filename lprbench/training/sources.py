@@ -83,16 +83,17 @@ class SyntheticSource:
     weight: float
     generator: Generator
     scenes: bool
-    misfit: Misfit = lambda text: None
+    misfit: Misfit | None = None
 
     def draw(self, seed: int, number: int) -> Example:
         for attempt in range(_TRIES):
             example = self.render((seed * _TRIES + attempt) * _STRETCH + number)
-            if self.misfit(example.text) is None:
+            reason = self.misfit and self.misfit(example.text)
+            if not reason:
                 return example
         raise InputError(
             f"None of {_TRIES} synthetic plates in a row fits the model: '{example.text}' "
-            f"{self.misfit(example.text)}. Choose other regions, or change the model's options."
+            f"{reason}. Choose other regions, or change the model's options."
         )
 
     def render(self, index: int) -> Example:

@@ -28,14 +28,14 @@ class Start:
     options: dict[str, Any]
     contract: Contract
     parent: Model | None
-    """The trained model that is fine-tuned."""
+    """The trained model that lends every tensor whose name and shape fit."""
     backbone: str | None
 
     def with_alphabet(self, fixed: str | None, characters: set[str]) -> "Start":
         """A parent keeps its classes, in their order, and gains the characters that it lacks."""
         if self.contract.task == "detection":
             return self
-        inherited = self.contract.decoder.alphabet if self.parent else ()
+        inherited = self.parent.contract.decoder.alphabet if self.parent else ()
         given = normalise(fixed) if fixed else [*inherited, *sorted(characters)]
         decoder = self.contract.decoder.model_copy(update={"alphabet": tuple(dict.fromkeys(given))})
         return replace(self, contract=self.contract.model_copy(update={"decoder": decoder}))
@@ -55,23 +55,27 @@ class Start:
             for name, tensor in trained.items()
             if name in own and own[name].shape == tensor.shape
         }
+        if not any(tensor.ndim > 1 for tensor in fitting.values()):
+            raise InputError(
+                f"This {self.architecture} shares no layer with the {self.parent.name} of --init. "
+                "Leave out one of the two."
+            )
         network.load_state_dict(fitting, strict=False)
         if fresh := [name for name in own if name not in fitting]:
             note(
-                f"The alphabet, input or options differ from those of --init, so {len(fresh)} of "
-                f"{len(own)} tensors start afresh; the first is '{fresh[0]}'."
+                f"{len(fresh)} of {len(own)} tensors have no match in the {self.parent.name} of "
+                f"--init, and start afresh; the first is '{fresh[0]}'."
             )
 
 
 def find_start(recipe: Recipe) -> Start:
-    parent, options = None, recipe.options
-    if recipe.init is not None:
-        parent = _trained_parent(recipe)
+    parent, options = None if recipe.init is None else _trained_parent(recipe), recipe.options
+    if parent is not None and recipe.model in (None, parent.name):
         shipped = REFERENCE_FOLDER / f"{parent.name}.safetensors"
         card = read_card(shipped if parent.reference == parent.name else Path(parent.reference))
         name, contract, options = card.architecture, card.contract, card.options | options
     elif recipe.model is not None:
-        name, contract = recipe.model, find_architecture(recipe.model).contract
+        name, contract = recipe.model, _default_contract(recipe.model)
     else:
         raise InputError("No model to train. Give --model NAME or --init CHECKPOINT.")
     spec = validate(contract.input.model_dump() | recipe.input, InputSpec, "The recipe's input")
@@ -89,16 +93,18 @@ def _trained_parent(recipe: Recipe) -> Model:
         raise InputError(
             f"{recipe.init} has no trained PyTorch weights. Give --init a .safetensors checkpoint."
         )
-    if recipe.model not in (None, parent.name):
-        raise InputError(
-            f"{recipe.init} holds a {parent.name}, not a {recipe.model}. Leave the model out."
-        )
     if recipe.backbone:
         raise InputError("--init would replace the backbone's weights. Give only one of the two.")
     return parent
 
 
 def default_preset(model: str | None, init: str | None) -> str:
-    if init is not None:
+    if model is None and init is not None:
         return _DEFAULT_PRESETS[resolve_model(init).contract.task]
-    return _DEFAULT_PRESETS[find_architecture(model).contract.task if model else "ocr"]
+    return _DEFAULT_PRESETS[_default_contract(model).task if model else "ocr"]
+
+
+def _default_contract(model: str) -> Contract:
+    if Path(model).suffix == ".safetensors":
+        raise InputError(f"{model} is a checkpoint, not a model's name. Fine-tune it with --init.")
+    return find_architecture(model).contract
