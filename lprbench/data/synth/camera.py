@@ -13,6 +13,7 @@ MIN_DETAIL = 9
 
 _LUMA = np.array([[0.3, 0.59, 0.11]] * 3)
 _IDENTITY = np.eye(3)
+_CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 
 
 def photograph(rng: Random, light: Random, image: np.ndarray, detail: float) -> np.ndarray:
@@ -24,6 +25,8 @@ def photograph(rng: Random, light: Random, image: np.ndarray, detail: float) -> 
         _cast_shadow(light, image)
     # Blur, noise and compression share one allowance: all at their worst, nothing is legible.
     blur = rng.random()
+    if detail > 13 and light.random() < 0.2:
+        image, blur = _bloom(light, image), 0.7 * blur
     image = _blur(rng, image, blur * detail)
     image, contrast = _expose(light, image)
     noise = contrast * rng.random() ** 2 * (1.2 - blur) * min(14, 0.6 * detail) / 32
@@ -54,11 +57,21 @@ def _cast_shadow(rng: Random, image: np.ndarray) -> None:
     cv2.multiply(image, light, dst=image, scale=1 / 255)
 
 
+def _bloom(rng: Random, image: np.ndarray) -> np.ndarray:
+    """Glare spreads into the dark parts, so that dark strokes thin and bright ones swell."""
+    share = rng.uniform(0.25, 0.55)
+    return cv2.addWeighted(image, 1 - share, cv2.dilate(image, _CROSS), share, 0)
+
+
 def _blur(rng: Random, image: np.ndarray, strength: float) -> np.ndarray:
     if rng.random() < 0.15:
         length = 2 * int(0.09 * strength) + 1
         return cv2.blur(image, (length, 1) if rng.random() < 0.7 else (1, length))
-    sigma = 0.075 * strength
+    sigma = 0.08 * strength
+    if sigma < 0.2:
+        # Phones and dashcams sharpen, which leaves a halo around each stroke.
+        amount = rng.random()
+        return cv2.addWeighted(image, 1 + amount, cv2.blur(image, (3, 3)), -amount, 0)
     if sigma < 0.4:
         return image
     kernel = cv2.getGaussianKernel(2 * math.ceil(1.6 * sigma) + 1, sigma, cv2.CV_32F)

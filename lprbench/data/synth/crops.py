@@ -10,13 +10,13 @@ from lprbench.data.synth import bodywork, camera, geometry
 from lprbench.data.synth.lettering import FlatPlate
 from lprbench.data.synth.spec import Framing
 
-_DISTANCES = (550, 1800)
+_DISTANCES = (350, 1500)
 _LARGEST_SCALE = 0.85
 # How far each side may lie outside the plate, in plate heights: sideways, then up and down.
 _MARGINS = {
     "tight": ((-0.2, 0.2), (-0.1, 0.14)),
-    "loose": ((0.0, 0.7), (0.05, 0.55)),
-    "tilted": ((-0.1, 0.3), (-0.1, 0.2)),
+    "loose": ((-0.1, 0.8), (0.0, 0.65)),
+    "tilted": ((-0.1, 0.5), (-0.1, 0.3)),
 }
 
 

@@ -18,7 +18,7 @@ class Blank:
     pattern: str
     symbols: Symbols
     rows: tuple[Box, ...]
-    """Where each row of the pattern goes, as fractions of the image."""
+    """Where each piece of the pattern between row breaks goes, as fractions of the image."""
     widest: float = 1.15
     """How far characters may be widened to fill a row; 1 leaves them 0.56 of their height."""
     bare_one: bool = False

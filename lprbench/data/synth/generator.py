@@ -1,6 +1,5 @@
 """An endless, seeded supply of labelled images."""
 
-from functools import lru_cache
 from random import Random
 
 import numpy as np
@@ -15,6 +14,7 @@ from lprbench.data.synth.street import draw_street
 from lprbench.data.synth.typefaces import typefaces_for
 
 Rendered = tuple[np.ndarray, tuple[Plate, ...]]
+_Drive = tuple[np.ndarray, Subject, Pose, Pose]
 
 
 class Generator:
@@ -23,6 +23,7 @@ class Generator:
         characters = {c for region in spec.regions for c in DESIGNS[region].alphabet}
         self.alphabet = "".join(sorted(characters))
         self._typefaces = typefaces_for(self.alphabet, spec.fonts)
+        self._latest_drive: dict[int, _Drive] = {}
 
     def render(self, index: int) -> Rendered:
         """RGB pixels and their plates, which depend only on the spec, the split and `index`."""
@@ -47,11 +48,21 @@ class Generator:
         return compose(rng, rng, street, list(zip(subjects, poses, strict=True)))
 
     def _frame(self, rng: Random, sequence: int, frame: int) -> Rendered:
-        street, subject, start, end = _drive(self, sequence)
+        drive = self._latest_drive.get(sequence) or self._drive(sequence)
+        self._latest_drive = {sequence: drive}
+        street, subject, start, end = drive
         progress = frame / (self.spec.frames - 1)
         scale, x, y = (a + (b - a) * progress for a, b in zip(start, end, strict=True))
         light = self._stream(f"light/{sequence}")
         return compose(rng, light, street, [(subject, (scale, x, y))])
+
+    def _drive(self, sequence: int) -> _Drive:
+        """What a sequence's frames share: a street, a vehicle, and its first and last pose."""
+        rng = self._stream(f"drive/{sequence}")
+        street = draw_street(rng, self.spec.scene_width, self.spec.scene_height)
+        subject = self._subject(rng)
+        far, near = (choose_pose(rng, subject, street, rng.uniform(n, n + 0.3)) for n in (0, 0.5))
+        return (street, subject, far, near) if rng.random() < 0.5 else (street, subject, near, far)
 
     def _stream(self, key: object) -> Random:
         return Random(f"{self.spec.seed}/{self.spec.kind}/{self.split}/{key}")
@@ -68,13 +79,3 @@ class Generator:
         # Sorted, so that equal specs draw alike in whatever order their keys were written.
         names = sorted(self.spec.framings)
         return rng.choices(names, [self.spec.framings[name] for name in names])[0]
-
-
-@lru_cache(maxsize=1)
-def _drive(generator: Generator, sequence: int) -> tuple[np.ndarray, Subject, Pose, Pose]:
-    """What the frames of one sequence share: a street, a vehicle, and its first and last pose."""
-    rng = generator._stream(f"drive/{sequence}")
-    street = draw_street(rng, generator.spec.scene_width, generator.spec.scene_height)
-    subject = generator._subject(rng)
-    far, near = (choose_pose(rng, subject, street, rng.uniform(n, n + 0.3)) for n in (0, 0.5))
-    return (street, subject, far, near) if rng.random() < 0.5 else (street, subject, near, far)

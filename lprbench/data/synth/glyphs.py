@@ -63,6 +63,15 @@ def glyphs_of(path: Path, alphabet: str) -> Glyphs:
     }
 
 
+def with_crossed_q(glyphs: Glyphs) -> Glyphs:
+    """Most plates have no room below the line, so the tail of their Q cuts into the bowl."""
+    q = glyphs["O"].copy()
+    height, width = q.shape
+    stroke = max(3, int(np.count_nonzero(q[height // 2] > 127)) // 2 - 1)
+    cv2.line(q, (width // 2, height * 2 // 3), (width - 2, height - 2), (255,), stroke, cv2.LINE_AA)
+    return glyphs | {"Q": q}
+
+
 def _drawn(path: Path, alphabet: str) -> Glyphs:
     mapped = [character for character in alphabet if character in mapped_characters(path)]
     try:

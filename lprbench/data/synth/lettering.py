@@ -33,7 +33,7 @@ def _mark(width: int, ink_height: int) -> np.ndarray:
 
 _MARKS = {" ": _mark(11, 0), "-": _mark(11, 6), ".": _mark(6, 6), EMBLEM: _mark(22, 0)}
 # Hangul and Chinese have up to twice the strokes of a Latin character.
-_DENSE_SCRIPT_DETAIL = 0.75
+_DENSE_SCRIPT_DETAIL = 0.65
 _EMBOSSED_SHARE, _DIRTY_SHARE = 0.4, 0.5
 
 

@@ -47,6 +47,31 @@ def country_band(rng: Random, image: np.ndarray, code: str, colour: Colour) -> N
     paint.write(part(image, (0.12, 0.6, 0.92, 0.88)), code, BLACK if colour == YELLOW else WHITE)
 
 
+def district_band(rng: Random, image: np.ndarray, colour: Colour) -> None:
+    """The right-hand band of French, Italian and Portuguese plates: a logo over a number."""
+    paint.fill(image, mix(colour, any_colour(rng), 0.15))
+    logo = part(image, (0.12, 0.08, 0.9, 0.48))
+    if rng.random() < 0.7:
+        paint.fill(logo, any_colour(rng, 170))
+    paint.stamp(logo, rng.choice(textures.silhouettes()), any_colour(rng))
+    number = part(image, (0.1, 0.56, 0.92, 0.92))
+    paint.write(number, f"{rng.randrange(1, 96):02}", BLACK if colour == YELLOW else WHITE)
+
+
+def figure(rng: Random, image: np.ndarray, paper: Colour) -> None:
+    """The mascot, landmark or round seal of an American plate."""
+    colour = mix(paper, any_colour(rng, 0, 200), rng.uniform(0.5, 1))
+    if rng.random() < 0.35:
+        image = part(image, (0, 0.18, 1, 0.82))
+        paint.disc(image, colour, rng.choice((1, 2, 3, cv2.FILLED)))
+    else:
+        paint.stamp(image, rng.choice(textures.silhouettes()[16:]), colour)
+    for _ in range(2):
+        left, top = rng.uniform(0.1, 0.4), rng.uniform(0.05, 0.5)
+        piece = part(image, (left, top, left + 0.5, top + 0.45))
+        paint.stamp(piece, rng.choice(textures.silhouettes()), any_colour(rng))
+
+
 def sticker(rng: Random, image: np.ndarray) -> None:
     dark = rng.random() < 0.4
     paint.fill(image, any_colour(rng, 0, 170) if dark else any_colour(rng, 120, 255))
@@ -79,8 +104,8 @@ def landscape(rng: Random, image: np.ndarray, paper: Colour) -> None:
     if rng.random() < 0.3:
         left = rng.uniform(0, 0.6)
         colour = mix(paper, any_colour(rng, 30), rng.uniform(0.25, 0.55))
-        figure = part(image, (left, 0.15, left + 0.38, 0.9))
-        paint.stamp(figure, rng.choice(textures.silhouettes()), colour)
+        shape = part(image, (left, 0.15, left + 0.38, 0.9))
+        paint.stamp(shape, rng.choice(textures.silhouettes()), colour)
     if rng.random() < 0.3:
         picture = textures.patch(rng, textures.clutter(), width, height)
         paint.overlay(image, picture, rng.uniform(0.08, 0.25))

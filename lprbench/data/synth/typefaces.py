@@ -6,7 +6,7 @@ from pathlib import Path
 from random import Random
 
 from lprbench.data.synth import fonts
-from lprbench.data.synth.glyphs import LATIN, Glyphs, glyphs_of
+from lprbench.data.synth.glyphs import LATIN, Glyphs, glyphs_of, with_crossed_q
 from lprbench.errors import InputError
 
 _USER_SHARE = 0.5
@@ -15,7 +15,8 @@ _USER_SHARE = 0.5
 class Typefaces:
     def __init__(self, alphabet: str, folders: tuple[Path, ...]) -> None:
         beyond_latin = "".join(character for character in alphabet if character not in LATIN)
-        self._standard = _faces(fonts.latin_fonts(), LATIN)
+        latin = _faces(fonts.latin_fonts(), LATIN)
+        self._standard = latin + [with_crossed_q(face) for face in latin]
         if beyond_latin:
             self._standard += _faces(fonts.cjk_fonts(), beyond_latin)
         self._folders = [_faces(fonts.fonts_in(folder), alphabet) for folder in folders]

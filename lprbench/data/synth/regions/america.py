@@ -4,7 +4,7 @@ from random import Random
 
 from lprbench.data.synth import ornaments, paint
 from lprbench.data.synth.design import Blank
-from lprbench.data.synth.grammar import latin_symbols
+from lprbench.data.synth.grammar import ROW_BREAK, latin_symbols
 from lprbench.data.synth.paint import BLACK, GREEN, NAVY, RED, WHITE, YELLOW, any_colour, mix, part
 
 _PATTERNS = (
@@ -52,13 +52,24 @@ def blank(rng: Random, two_rows: bool) -> Blank:
             ornaments.sticker(rng, part(image, (x, y1, x + 0.13, y2)))
     left, right = rng.uniform(0.035, 0.08), rng.uniform(0.92, 0.965)
     pattern = rng.choice(_PATTERNS)
-    if len(pattern) < 7 and rng.random() < 0.3:
-        left = rng.uniform(0.18, 0.26)
-        ornaments.emblem(rng, part(image, (0.03, top - 0.05, left - 0.02, bottom + 0.05)), ink)
+    columns, figure = [(left, right)], None
+    if "*" in pattern and len(pattern) < 8 and rng.random() < 0.6:
+        middle, half = (pattern.index("*") + 0.5) / len(pattern), rng.uniform(0.06, 0.11)
+        columns, figure = (
+            [(left, middle - half), (middle + half, right)],
+            (middle - half, middle + half),
+        )
+        pattern = pattern.replace("*", ROW_BREAK)
+    elif len(pattern) < 8 and rng.random() < 0.3:
+        edge = rng.uniform(0.14, 0.2 if len(pattern) == 7 else 0.28)
+        on_left = [(edge, right)], (0.02, edge - 0.01)
+        on_right = [(left, 1 - edge)], (1.01 - edge, 0.98)
+        columns, figure = on_left if rng.random() < 0.75 else on_right
+    if figure:
+        ornaments.figure(rng, part(image, (figure[0], top - 0.04, figure[1], bottom + 0.04)), paper)
     ornaments.screws(rng, image, 0.21, (0.1, 0.91) if rng.random() < 0.6 else (0.1,))
     if rng.random() < 0.7:
         rim = rng.choice((ink, BLACK, mix(paper, BLACK, 0.3)))
         paint.outline(image, rim, rng.randint(0, 2), rng.randint(1, 3))
-    return Blank(
-        image, ink, pattern, _SYMBOLS, ((left, top, right, bottom),), rng.uniform(0.7, 0.9)
-    )
+    rows = tuple((start, top, end, bottom) for start, end in columns)
+    return Blank(image, ink, pattern, _SYMBOLS, rows, rng.uniform(0.7, 0.95), rng.random() < 0.15)

@@ -35,7 +35,7 @@ _PATTERNS = {
     # Personal plates, which keep a reader from leaning on the grammar.
     "EST": ("AAAAAAA", "AAA AAAA", "AAAAAA", "AA AAA", "AAAA AAAA"),
 }
-_COUNTRIES = (*_PATTERNS, "D", "D", "F", "EST", "EST")
+_COUNTRIES = (*_PATTERNS, "D", "D", "F", "F", "EST", "EST")
 _COLOURS = {
     (WHITE, BLACK): 80,
     (YELLOW, BLACK): 10,
@@ -60,10 +60,9 @@ def blank(rng: Random, two_rows: bool) -> Blank:
         strip = part(image, (0, 0, band, 0.5 if two_rows else 1))
         ornaments.country_band(rng, strip, country, colour)
         left += band - 0.01
-        if not two_rows and rng.random() < (0.8 if country in ("F", "I", "P") else 0.03):
-            colour = YELLOW if country == "P" else BLUE
-            code = f"{rng.randrange(1, 96, 4):02}"
-            ornaments.country_band(rng, part(image, (1 - band, 0, 1, 1)), code, colour)
+        if not two_rows and rng.random() < (0.8 if country in ("F", "I", "P") else 0.06):
+            colour = rng.choice((BLUE, BLUE, BLUE, BLUE, BLUE, YELLOW, BLACK, RED))
+            ornaments.district_band(rng, part(image, (1 - band, 0, 1, 1)), colour)
             right -= band - 0.01
     elif not two_rows and rng.random() < 0.3:
         ornaments.emblem(rng, part(image, (0.02, 0.1, 0.1, 0.9)), ink)
@@ -80,12 +79,11 @@ def blank(rng: Random, two_rows: bool) -> Blank:
         )
     top = rng.uniform(0.12, 0.2)
     bottom = 1 - top
+    widest, bare_one = rng.uniform(0.85, 1.4), country == "GB"
     if rng.random() < 0.15:
         paint.write(part(image, (0.2, 0.87, 0.8, 0.97)), rng.choice(ornaments.DEALERS), ink)
         top, bottom = top - 0.03, min(bottom, 0.82)
-    return Blank(
-        image, ink, pattern, _SYMBOLS, ((left, top, right, bottom),), bare_one=country == "GB"
-    )
+    return Blank(image, ink, pattern, _SYMBOLS, ((left, top, right, bottom),), widest, bare_one)
 
 
 def _broken(pattern: str) -> str:
