@@ -48,7 +48,7 @@ def _four_stage(
 
 
 def _four_stage_mini(kind: str, **options: Any) -> Architecture:
-    narrow = {
+    narrow: dict[str, Any] = {
         "widths": (16, 32, 48, 96),
         "localiser_widths": (8, 16, 32, 64),
         "hidden": 96,

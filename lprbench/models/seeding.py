@@ -38,9 +38,8 @@ def seed_weights(network: nn.Module, spec: InputSpec, seed: int) -> None:
             parameter.uniform_(-bound, bound, generator=generator)
         else:
             # Biases keep their starting values, which hold priors such as "few cells have a box".
-            parameter += torch.empty_like(parameter).uniform_(
-                -_JITTER, _JITTER, generator=generator
-            )
+            noise = torch.empty_like(parameter).uniform_(-_JITTER, _JITTER, generator=generator)
+            parameter.add_(noise)
 
     def rescale(layer: nn.Conv2d | nn.Linear, inputs: tuple[Tensor], output: Tensor) -> Tensor:
         bias = torch.zeros(1) if layer.bias is None else layer.bias

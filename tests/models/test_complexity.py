@@ -1,5 +1,6 @@
 import dataclasses
 import importlib.util
+from pathlib import Path
 
 import numpy as np
 import onnx
@@ -16,6 +17,7 @@ from lprbench.models.complexity import Complexity, count
 from lprbench.models.contract import InputSpec
 from lprbench.models.counting.traced import count_network
 
+MANUAL = Path(__file__).parents[2] / "docs" / "models.md"
 FULL_SIZE = [name for name in catalogue_names() if not name.endswith("-mini")]
 
 
@@ -25,7 +27,7 @@ def own_cache(monkeypatch, tmp_path):
 
 
 @pytest.mark.parametrize("name", FULL_SIZE)
-def test_flops_agree_with_pytorchs_own_counter(name, monkeypatch):
+def test_flops_agree_with_pytorchs_own_counter_and_with_the_manual(name, monkeypatch):
     architecture = ARCHITECTURES[name]
     if architecture.extra and not importlib.util.find_spec(architecture.extra[0]):
         pytest.skip(f"needs the {architecture.extra[1]} extra")
@@ -37,6 +39,9 @@ def test_flops_agree_with_pytorchs_own_counter(name, monkeypatch):
         network(torch.zeros(spec.shape))
     assert ours.flops == pytest.approx(theirs.get_total_flops(), rel=0.001)
     assert ours.uncounted_operators == ()
+    size = "×".join(map(str, spec.shape[1:]))
+    row = f"| `{name}` | {size} | {ours.params:,} | {ours.flops / 1e9:.2f} |"
+    assert row in MANUAL.read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(("name", "gmacs"), [("crnn", 0.686), ("grcnn", 0.842)])

@@ -52,7 +52,9 @@ class BackboneAttentionLstm(_EncoderDecoder):
         super().__init__(contract, options)
         width, classes = options.width, class_count(contract.decoder)
         self.norm = nn.BatchNorm2d(self.channels)
-        self.layers = nn.ModuleList(Attention(width, options.heads) for _ in range(options.layers))
+        self.layers: Any = nn.ModuleList(
+            Attention(width, options.heads) for _ in range(options.layers)
+        )
         self.embedding = nn.Embedding(classes, width)
         self.cell = nn.LSTMCell(2 * width, width)
         self.dropout = nn.Dropout(options.dropout)

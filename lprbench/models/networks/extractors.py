@@ -75,21 +75,32 @@ class GatedRecurrentConvolution(nn.Module):
         self.feed = nn.Conv2d(inputs, outputs, 3, padding=1, bias=False)
         self.recur = nn.Conv2d(outputs, outputs, 3, padding=1, bias=False)
         self.first_norm = nn.BatchNorm2d(outputs)
-        names = ("gate_input", "gate_state", "feed", "recur", "gated")
-        self.norms = nn.ModuleList(
-            nn.ModuleDict({name: nn.BatchNorm2d(outputs) for name in names})
-            for _ in range(iterations)
-        )
+        self.norms = nn.ModuleList(_IterationNorms(outputs) for _ in range(iterations))
 
     def forward(self, features: Tensor) -> Tensor:
         gate_input, feed = self.gate_input(features), self.feed(features)
         state = self.first_norm(feed).relu()
-        for norm in self.norms:
-            gate = torch.sigmoid(
-                norm.gate_input(gate_input) + norm.gate_state(self.gate_state(state))
-            )
-            state = (norm.feed(feed) + norm.gated(gate * norm.recur(self.recur(state)))).relu()
+        for iteration in self.norms:
+            state = iteration(gate_input, self.gate_state(state), feed, self.recur(state))
         return state
+
+
+class _IterationNorms(nn.Module):
+    """Joins the four convolutions' outputs into the next state."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.gate_input = nn.BatchNorm2d(width)
+        self.gate_state = nn.BatchNorm2d(width)
+        self.feed = nn.BatchNorm2d(width)
+        self.recur = nn.BatchNorm2d(width)
+        self.gated = nn.BatchNorm2d(width)
+
+    def forward(
+        self, gate_input: Tensor, gate_state: Tensor, feed: Tensor, recur: Tensor
+    ) -> Tensor:
+        gate = torch.sigmoid(self.gate_input(gate_input) + self.gate_state(gate_state))
+        return (self.feed(feed) + self.gated(gate * self.recur(recur))).relu()
 
 
 class ResidualBlock(nn.Module):

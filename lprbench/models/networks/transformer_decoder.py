@@ -1,5 +1,7 @@
 """A post-norm Transformer decoder whose greedy loop unrolls into one static graph."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
@@ -39,7 +41,7 @@ class TransformerDecoder(nn.Module):
         self.steps, self.image_length = options.max_length + 1, image_length
         self.embedding = nn.Embedding(classes, options.width)
         self.register_buffer("positions", sinusoids(self.steps, options.width), persistent=False)
-        self.layers = nn.ModuleList(DecoderLayer(options) for _ in range(options.layers))
+        self.layers: Any = nn.ModuleList(DecoderLayer(options) for _ in range(options.layers))
         self.classifier = nn.Linear(options.width, classes)
 
     def forward(self, sequence: Tensor, previous_tokens: Tensor | None = None) -> Tensor:

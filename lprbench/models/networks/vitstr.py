@@ -1,5 +1,7 @@
 """ViTSTR: a vision transformer whose first tokens each give one character."""
 
+from typing import Any
+
 from timm.models.vision_transformer import VisionTransformer
 from torch import Tensor, nn
 
@@ -20,7 +22,7 @@ class Vitstr(TextReader):
                 f"An input of {spec.height}x{spec.width} makes {patches} patches, and "
                 f"{self.max_length} characters need {self.steps}. Enlarge it or lower max_length."
             )
-        self.backbone = VisionTransformer(
+        backbone: Any = VisionTransformer(
             img_size=(spec.height, spec.width),
             patch_size=options.patch,
             in_chans=spec.channels,
@@ -31,11 +33,12 @@ class Vitstr(TextReader):
             # timm's own initialisation takes seconds on ViTSTR-Base.
             weight_init="skip",
         )
-        nn.init.normal_(self.backbone.pos_embed, std=0.02)
-        nn.init.zeros_(self.backbone.cls_token)
-        for block in self.backbone.blocks:
+        nn.init.normal_(backbone.pos_embed, std=0.02)
+        nn.init.zeros_(backbone.cls_token)
+        for block in backbone.blocks:
             # ONNX opset 13 has no fused attention.
             block.attn.fused_attn = False
+        self.backbone = backbone
         self.head = nn.Linear(options.width, class_count(contract.decoder))
 
     def logits(self, images: Tensor, previous_tokens: Tensor | None = None) -> Tensor:
