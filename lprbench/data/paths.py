@@ -1,15 +1,19 @@
 """Relative paths as plain strings, which index 100,000 files far faster than `Path` does."""
 
 import hashlib
+import os
 import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
+from urllib.parse import quote
 
 from lprbench.data.splits import split_named, split_of_path
+from lprbench.data.text import BadFile, decode_text, may_be_misread
 
 _ABSOLUTE = re.compile(r"[/\\]|[A-Za-z]:[/\\]")
 _ROLE_FOLDER = re.compile(r"(jpeg)?images?|imgs?|labels?|annot(ation)?s?|xmls?|groundtruth_\w+")
+_RAW_BYTE = re.compile("[\udc80-\udcff]")
 _ANY = "*"
 
 
@@ -22,12 +26,11 @@ def public_name(file: str) -> str:
     """A name for a file that tells nothing of the machine, even if it lies outside the folder."""
     if file.isascii() and not is_absolute(file):
         return file
-    # A name that is not UTF-8 holds surrogates, which JSON and terminals refuse.
-    file = file.encode(errors="surrogateescape").decode(errors="backslashreplace")
+    file = _legible(file)
     if is_absolute(slashed := file.replace("\\", "/")):
         parent, _, name = slashed.rpartition("/")
         file = f"elsewhere-{hashlib.sha256(parent.encode()).hexdigest()[:8]}/{name}"
-    return unicodedata.normalize("NFC", file)
+    return file
 
 
 def parent_of(file: str) -> str:
@@ -44,7 +47,23 @@ def stem_of(file: str) -> str:
 
 def loose(file: str) -> str:
     """Windows and macOS ignore case, and macOS stores Korean names decomposed."""
-    return unicodedata.normalize("NFC", file).lower()
+    return _legible(file).lower()
+
+
+def _legible(file: str) -> str:
+    if _RAW_BYTE.search(file) or may_be_misread(file):
+        file = "/".join(map(_decoded, file.split("/")))
+    return unicodedata.normalize("NFC", file)
+
+
+@lru_cache(maxsize=1024)
+def _decoded(name: str) -> str:
+    """Zip files from Korean and Chinese Windows unpack to names in CP949 or GBK."""
+    raw = os.fsencode(name)
+    try:
+        return decode_text(raw, name, None)
+    except BadFile:
+        return quote(raw)
 
 
 class ParallelImages:

@@ -1,5 +1,6 @@
 """Text files, in whatever encoding they were saved."""
 
+import re
 from pathlib import Path
 
 import charset_normalizer
@@ -14,6 +15,7 @@ _KOREAN_PLATE_SYLLABLES = (
     "울산대인천광전세종경기강원충북남제"
 )
 _PLATE_LETTERS = frozenset(CHINESE_PLATE_PREFIXES + _KOREAN_PLATE_SYLLABLES + "ÄÅÖÜÆØŠŽ")
+_NOT_A_MISREADING = re.compile("[^\\x00-\\x7f³ԥѧȣõ]")
 _OTHER_ENCODINGS = ["utf_16", "utf_32", "gb18030", "cp949", "cp1252"]
 
 
@@ -37,21 +39,32 @@ def read_text(
 
 def decode_text(raw: bytes, path: str | Path, encoding: str | None) -> str:
     try:
-        return raw.decode(encoding or "utf-8").removeprefix("\ufeff")
+        text = raw.decode(encoding or "utf-8")
     except LookupError:
         raise InputError(f"Unknown --encoding '{encoding}'. Try utf-8, gbk or cp949.") from None
     except UnicodeError:
         if encoding:
             raise BadFile(path, f"is not {encoding} text", "Correct --encoding.") from None
+        likely = _likely_readings(raw)
+    else:
+        likely = [text.removeprefix("\ufeff")] if encoding or not may_be_misread(text) else []
+    if len(likely) != 1:
+        fix = "Name it with --encoding, such as utf-8, gbk, cp949 or cp1252."
+        raise BadFile(path, "has a text encoding that cannot be told for sure", fix)
+    return likely[0]
+
+
+def may_be_misread(text: str) -> bool:
+    """A few plate letters in GBK or CP949 are also valid UTF-8: `鲁` comes out as `³`."""
+    return not text.isascii() and _NOT_A_MISREADING.search(text) is None
+
+
+def _likely_readings(raw: bytes) -> list[str]:
     readings = charset_normalizer.from_bytes(
         raw, cp_isolation=_OTHER_ENCODINGS, threshold=100, enable_fallback=False
     )
     # GBK and CP949 share their byte values, and labels hold no prose to tell them apart by.
-    likely = [r for r in readings if r.bom or len(readings) == 1 or _reads_as_plates(str(r))]
-    if len(likely) != 1:
-        fix = "Name it with --encoding, such as gbk, cp949 or cp1252."
-        raise BadFile(path, "has a text encoding that cannot be told for sure", fix)
-    return str(likely[0])
+    return [str(r) for r in readings if r.bom or len(readings) == 1 or _reads_as_plates(str(r))]
 
 
 def _reads_as_plates(text: str) -> bool:

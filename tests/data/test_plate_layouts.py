@@ -1,5 +1,7 @@
 import json
+import os
 import pickle
+import sys
 import unicodedata
 
 import pytest
@@ -242,6 +244,15 @@ def test_texts_in_file_names(tmp_path):
 def test_ordinary_photos_are_not_taken_for_labels(tmp_path, pattern):
     with pytest.raises(InputError, match="no labels"):
         load(tmp_path, {f"{pattern.format(number)}.jpg": "" for number in range(1, 6)})
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+def test_file_names_left_in_cp949_by_a_zip(tmp_path):
+    names = [os.fsdecode(f"{stem}.jpg".encode("cp949")) for stem in ("12가3456", "사진1")]
+    dataset = load(tmp_path, dict.fromkeys(names, picture()), layout="file-name")
+    assert texts(dataset) == {"12가3456.jpg": ["12가3456"]}
+    assert read_image(dataset.samples[0]).shape == (100, 200, 3)
+    assert list(reasons(dataset)) == ["%BB%E7%C1%F81.jpg"]
 
 
 def test_naming_the_layout_accepts_unusual_plates(tmp_path):

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lprbench.data.tables import parse_number, read_table
-from lprbench.data.text import read_text
+from lprbench.data.text import CHINESE_PLATE_PREFIXES, decode_text, read_text
 from lprbench.errors import InputError
 
 CLEAN = "image_path,plate_text\na.jpg,0012345\nb.jpg,NA\n"
@@ -92,6 +92,20 @@ def test_an_encoding_in_doubt_is_settled_by_the_option(tmp_path):
         read_text(path, "utf-8")
     with pytest.raises(InputError, match="Unknown --encoding"):
         read_text(path, "korean-ish")
+
+
+@pytest.mark.parametrize(
+    ("letters", "encoding"),
+    [(CHINESE_PLATE_PREFIXES, "gbk"), ("가나다라마거너더러머허하호인천", "cp949")],
+)
+def test_a_lone_plate_letter_is_read_right_or_asked_about(letters, encoding):
+    asked = []
+    for letter in letters:
+        try:
+            assert decode_text(f"{letter}A1".encode(encoding), "a", None) == f"{letter}A1"
+        except InputError:
+            asked.append(letter)
+    assert len(asked) <= 4
 
 
 def test_a_file_past_the_limit_is_refused(tmp_path):
