@@ -20,7 +20,7 @@ from lprbench.data.synth.dataset import synthetic_dataset
 from lprbench.data.synth.design import Blank
 from lprbench.data.synth.generator import Generator
 from lprbench.data.synth.glyphs import LATIN
-from lprbench.data.synth.grammar import latin_symbols
+from lprbench.data.synth.grammar import fill_pattern, label_of, latin_symbols
 from lprbench.data.synth.scenes import Subject, choose_pose, compose
 from lprbench.data.synth.spec import Framing, Kind, Region, SynthSpec
 from lprbench.data.synth.typefaces import typefaces_for
@@ -95,12 +95,12 @@ def test_processes_with_other_hash_seeds_draw_the_same_pixels():
 
 def test_splits_share_no_text_even_across_seeds():
     # Texts this short would often collide by chance.
+    symbols = latin_symbols()
     texts = {
         split: {
-            fold(lettering.label_of(lettering.fill_pattern(Random(seed), "LA-D", symbols, split)))
+            fold(label_of(fill_pattern(Random(seed), "LA-D", symbols, split)))
             for seed in range(1500)
         }
-        for symbols in [latin_symbols()]
         for split in ("train", "val", "test")
     }
     for first, second in itertools.combinations(texts.values(), 2):
