@@ -17,7 +17,7 @@ def read_alphabet(path: Path, encoding: str | None = None) -> tuple[str, ...]:
 
 
 def split_alphabet(lines: str) -> tuple[str, ...]:
-    """One class a line. A line of white space alone is that character; an empty one is none."""
+    """One class a line. A line with a single space is the space; other blank lines are none."""
     # str.splitlines would also cut at characters that a large alphabet holds, such as U+2028.
-    names = (line.strip() or line for line in re.split("[\r\n]", lines) if line)
-    return tuple(unicodedata.normalize("NFC", name) for name in names)
+    names = (line.strip() if len(line) > 1 else line for line in re.split("[\r\n]", lines))
+    return tuple(unicodedata.normalize("NFC", name) for name in names if name)

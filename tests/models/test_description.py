@@ -80,7 +80,7 @@ def read(model, runtime="onnxruntime"):
     ],
 )
 def test_each_kind_of_reader(output, decoder):
-    Path("characters.txt").write_text(" \r\nA\r\nB \r\nC\r\n\r\n", encoding="utf-16")
+    Path("characters.txt").write_text(" \r\nA\r\nB \r\nC\r\n\r\n   \r\n", encoding="utf-16")
     save_graph(output)
     assert read(describe(decoder)) == ("AAC", pytest.approx(1))
 

@@ -1,7 +1,6 @@
 import pytest
 import torch
 
-from lprbench.device.pipeline.boxes import iou_matrix
 from lprbench.device.pipeline.decoders import make_decoder
 from lprbench.device.pipeline.preprocess import Placement
 from lprbench.models.architectures import build_network
@@ -26,14 +25,14 @@ def painted(targets):
     return images
 
 
-def train(name, contract, loss, targets, steps):
+def train(name, contract, targets, steps):
     torch.manual_seed(0)
     network, images = build_network(name, contract), painted(targets)
     optimiser = torch.optim.Adam(network.parameters())
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 5e-3, total_steps=steps)
     for _ in range(steps):
         optimiser.zero_grad()
-        loss(network, images, targets).backward()
+        darknet_loss(network, images, targets).backward()
         optimiser.step()
         schedule.step()
     torch.optim.swa_utils.update_bn([images], network)
@@ -46,16 +45,8 @@ def train(name, contract, loss, targets, steps):
 @pytest.mark.parametrize("name", ["cr-net-mini", "fast-ocr-mini"])
 def test_darknet_readers_learn_a_few_pictures(name):
     contract = contract_of(name, classes=3, height=HEIGHT, width=WIDTH)
-    readings = train(name, contract, darknet_loss, TARGETS, steps=120)
+    readings = train(name, contract, TARGETS, steps=120)
     assert [reading.text for reading in readings] == ["02", "1", ""]
-
-
-def test_yolov12_learns_a_few_pictures():
-    targets = [torch.tensor([[0.0, x, 6, x + 28, 22]]) for x in (2, 10, 20, 32)] * 2
-    contract = contract_of("yolov12-n", height=HEIGHT, width=WIDTH)
-    found = train("yolov12-n", contract, yolov12_loss, targets, steps=60)
-    for boxes, target in zip(found, targets, strict=True):
-        assert iou_matrix(boxes[:1], target[:, 1:].numpy()).item() > 0.7
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from lprbench.config import validate
-from lprbench.data.text import read_text
 from lprbench.errors import InputError
 from lprbench.models.darknet.layers import (
     Convolution,
@@ -90,8 +89,12 @@ def read_cfg(path: Path) -> DarknetConfig:
 def _read_sections(path: Path) -> list[_Section]:
     if not path.is_file():
         raise InputError(f"{path} is not a file. Give the network's cfg file with --cfg.")
+    if path.stat().st_size > _MAX_BYTES:
+        raise InputError(f"{path} is over 1 MiB, the limit for a cfg file. Check --cfg.")
+    # Settings are ASCII, so the encoding of the comments does not matter.
+    text = path.read_text(encoding="utf-8-sig", errors="replace")
     sections: list[_Section] = []
-    for number, raw in enumerate(read_text(path, None, _MAX_BYTES).splitlines(), start=1):
+    for number, raw in enumerate(text.split("\n"), start=1):
         line = re.sub(r"[#;].*|\s", "", raw)
         key, equals, value = line.partition("=")
         if line.startswith("[") and line.endswith("]"):

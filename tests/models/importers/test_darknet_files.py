@@ -216,6 +216,12 @@ def test_a_cfg_that_cannot_be_followed_exactly_is_refused(cli, old, new, complai
     assert complaint in outcome.stderr
 
 
+def test_comments_may_be_in_any_encoding(tmp_path):
+    (tmp_path / "plain.cfg").write_text(CFG)
+    (tmp_path / "gbk.cfg").write_text(CFG.replace("made-up", "训练配置"), encoding="gbk")
+    assert read_cfg(tmp_path / "gbk.cfg") == read_cfg(tmp_path / "plain.cfg")
+
+
 @given(st.integers(0, len(CFG)), st.integers(0, 12), st.text("[]=,-.#\n 019ae", max_size=4))
 def test_a_garbled_cfg_is_read_or_refused(tmp_path_factory, start, cut, inserted):
     path = tmp_path_factory.getbasetemp() / "garbled.cfg"
