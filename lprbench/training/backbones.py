@@ -1,6 +1,5 @@
 """ImageNet weights for the trunks that timm publishes them for."""
 
-import os
 from typing import Any
 
 from torch import nn
@@ -16,8 +15,7 @@ _EXAMPLES = (
 
 def load_backbone(network: nn.Module, name: str, spec: InputSpec) -> None:
     """Download timm's weights of that name, or take them from its cache, into the trunk."""
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    import timm
+    import timm  # Slow to import, and most runs never need it.
 
     trunk = getattr(network, "backbone", None)
     if trunk is None:

@@ -16,13 +16,13 @@ def plot_history(history: History, title: str, score_name: str, path: Path) -> N
     steps = [each.step for each in history.validations]
 
     losses.plot(steps, [each.loss for each in history.validations], marker=".")
-    losses.set(ylabel="Training loss", yscale="log")
+    losses.set(ylabel="Training loss", ylim=(0, None))
     scores.plot(steps, [each.score for each in history.validations], marker=".", color="C2")
     best = history.best
     label = f"Kept: step {best.step:,}, {best.score:.1%}"
     scores.plot(best.step, best.score, "o", color="C3", fillstyle="none", ms=10, label=label)
     scores.set(xlabel="Step", ylabel=f"Validation {score_name}", ylim=(-0.03, 1.03))
-    scores.xaxis.set_major_locator(MaxNLocator(integer=True))
+    scores.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     scores.yaxis.set_major_formatter(PercentFormatter(1))
     scores.legend()
     for axes in (losses, scores):
