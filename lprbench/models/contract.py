@@ -22,6 +22,8 @@ class InputSpec(Config):
     mean: tuple[float, ...] = (0,)
     std: tuple[PositiveFloat, ...] = (255,)
     """The network sees (pixel - mean) / std, with pixels from 0 to 255."""
+    standardise: bool = False
+    """Use each resized image's own mean and deviation in place of `mean` and `std`."""
     layout: Literal["nchw", "nhwc"] = "nchw"
     dtype: Literal["float32", "uint8"] = "float32"
     """`uint8` inputs get the pixels as they are."""
@@ -42,9 +44,11 @@ class InputSpec(Config):
         return (value,) if isinstance(value, int | float) else value
 
     @model_validator(mode="after")
-    def _one_value_a_channel(self) -> Self:
+    def _normalisation_fits(self) -> Self:
         if not {len(self.mean), len(self.std)} <= {1, self.channels}:
             raise ValueError("mean and std each need one number, or one for each channel")
+        if self.standardise and self.dtype == "uint8":
+            raise ValueError("a uint8 input cannot be standardised")
         return self
 
 

@@ -15,7 +15,7 @@ class FourStageOptions(Config):
     """Rectification, features, sequence modelling and prediction, as in Baek et al."""
 
     rectifier: Literal["none", "tps"] = "none"
-    extractor: Literal["vgg", "rcnn", "resnet"] = "vgg"
+    extractor: Literal["vgg", "rcnn", "resnet", "strided"] = "vgg"
     recurrent_layers: Annotated[int, Field(ge=0, le=8)] = 2
     """Bidirectional LSTM units; 0 leaves the stage out. The contract chooses CTC or attention."""
     widths: FourWidths = (64, 128, 256, 512)

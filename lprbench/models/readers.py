@@ -17,7 +17,8 @@ _NETWORKS = "lprbench.models.networks"
 _GREY = InputSpec(
     height=32, width=96, color="gray", interpolation="cubic", mean=(127.5,), std=(127.5,)
 )
-_MINI = _GREY.model_copy(update={"interpolation": "area"})
+_MINI = InputSpec(height=32, width=96, color="gray", interpolation="area", standardise=True)
+_STRIDED = _MINI.model_copy(update={"height": 48, "width": 128})
 _MULTI_HEAD = InputSpec(height=40, width=120)
 # 192 patches: of the 3:1 sizes, the nearest to the original's 196.
 _VITSTR = InputSpec(height=128, width=384, color="gray", interpolation="cubic")
@@ -28,6 +29,7 @@ _IMAGENET = InputSpec(
 _V7_DECODER = {"width": 28, "layers": 7, "heads": 7}
 _MINI_RCNN = {"extractor": "rcnn", "widths": (16, 32, 64, 192), "hidden": 128}
 _MINI_RESNET = {"extractor": "resnet", "widths": (16, 16, 32, 80), "hidden": 128}
+_MINI_STRIDED = {"extractor": "strided", "widths": (16, 48, 96, 128)}
 _MINI_PAPER_K = {"width": 96, "heads": 4, "column_stride": 4, "max_length": 10, "dropout": 0}
 _MINI_RESNET18 = {
     "backbone": "resnet18",
@@ -47,7 +49,7 @@ def _four_stage(
     return Architecture(_contract(spec, kind), FourStageOptions(**options), builder, listed=listed)
 
 
-def _four_stage_mini(kind: str, **options: Any) -> Architecture:
+def _four_stage_mini(kind: str, spec: InputSpec = _MINI, **options: Any) -> Architecture:
     narrow: dict[str, Any] = {
         "widths": (16, 32, 48, 96),
         "localiser_widths": (8, 16, 32, 64),
@@ -58,7 +60,7 @@ def _four_stage_mini(kind: str, **options: Any) -> Architecture:
         "max_length": 10,
         "quick_start": True,
     }
-    return _four_stage(kind, _MINI, **narrow | options)
+    return _four_stage(kind, spec, **narrow | options)
 
 
 def _multi_head(spec: InputSpec, **options: Any) -> Architecture:
@@ -135,4 +137,6 @@ READERS = {
     "resnet-transformer-mini": _transformer(
         _MINI, layers=2, feed_forward=192, **_MINI_RESNET18, **_MINI_PAPER_K
     ),
+    "strided-ctc": _four_stage_mini("ctc", _STRIDED, **_MINI_STRIDED),
+    "strided-attn": _four_stage_mini("tokens", _STRIDED, **_MINI_STRIDED),
 }

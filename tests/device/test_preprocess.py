@@ -35,3 +35,11 @@ def test_uint8_inputs_get_the_pixels_unchanged():
     image = np.arange(48, dtype=np.uint8).reshape(4, 4, 3)
     batch, _ = Preprocessor(spec.model_dump())(image)
     assert batch.dtype == np.uint8 and np.array_equal(batch[0], image)
+
+
+def test_a_standardised_input_hardly_changes_with_the_light():
+    spec = InputSpec(height=8, width=8, standardise=True)
+    image = np.random.default_rng(0).integers(0, 256, (8, 8, 3), np.uint8)
+    bright, dim = (Preprocessor(spec.model_dump())(each)[0] for each in (image, image // 2 + 9))
+    assert bright.dtype == np.float32 and bright.mean() == pytest.approx(0, abs=1e-5)
+    assert dim == pytest.approx(bright, abs=0.1)

@@ -13,6 +13,8 @@ _INTERPOLATIONS = {
     "nearest": cv2.INTER_NEAREST,
 }
 _CONVERSIONS = {"gray": cv2.COLOR_RGB2GRAY, "bgr": cv2.COLOR_RGB2BGR}
+# Added to an image's deviation, so that the noise of a flat image is not blown up.
+_NOISE_LEVELS = 4
 
 
 class Placement(NamedTuple):
@@ -32,6 +34,7 @@ class Preprocessor:
         self._resize = spec["resize"]
         self._interpolation = _INTERPOLATIONS[spec["interpolation"]]
         self._conversion = _CONVERSIONS.get(spec["color"])
+        self._standardises = spec["standardise"]
         self._channels_first = spec["layout"] == "nchw"
         self._dtype = np.dtype(spec["dtype"])
         channels = 1 if spec["color"] == "gray" else 3
@@ -50,7 +53,8 @@ class Preprocessor:
         if self._conversion is not None:
             image = cv2.cvtColor(image, self._conversion)
         resized = cv2.resize(image, (width, height), interpolation=self._interpolation)
-        pixels = cv2.LUT(resized, self._levels).reshape(height, width, -1)
+        pixels = _standardise(resized) if self._standardises else cv2.LUT(resized, self._levels)
+        pixels = pixels.reshape(height, width, -1)
         if (width, height) != (self._width, self._height):
             canvas = np.empty((self._height, self._width, pixels.shape[2]), self._dtype)
             canvas[:] = self._padding
@@ -72,3 +76,8 @@ class Preprocessor:
         scale = min(self._width / image_width, self._height / image_height)
         width, height = max(1, round(image_width * scale)), max(1, round(image_height * scale))
         return width, height, (self._width - width) // 2, (self._height - height) // 2
+
+
+def _standardise(image: np.ndarray) -> np.ndarray:
+    mean, deviation = (each.item() for each in cv2.meanStdDev(image.reshape(-1, 1)))
+    return (image.astype(np.float32) - mean) / (deviation + _NOISE_LEVELS)

@@ -1,4 +1,4 @@
-"""The three feature extractors of the four-stage family. Each leaves a quarter of the width."""
+"""The feature extractors of the four-stage family. Each leaves a quarter of the width."""
 
 import torch
 from torch import Tensor, nn
@@ -62,7 +62,21 @@ def resnet(channels: int, options: FourStageOptions) -> nn.Sequential:
     )
 
 
-EXTRACTORS = {"vgg": vgg, "rcnn": rcnn, "resnet": resnet}
+def strided(channels: int, options: FourStageOptions) -> nn.Sequential:
+    """Our own. It shrinks the image at once, since on a CPU large maps cost more than arithmetic."""
+    first, second, third, fourth = options.widths
+    return nn.Sequential(
+        convolution(channels, first, kernel=5, stride=2, padding=2),
+        convolution(first, second, stride=2),
+        ResidualBlock(second, second),
+        convolution(second, third, stride=(2, 1)),
+        convolution(third, third),
+        convolution(third, fourth, stride=(2, 1)),
+        convolution(fourth, fourth, padding=(0, 1)),
+    )
+
+
+EXTRACTORS = {"vgg": vgg, "rcnn": rcnn, "resnet": resnet, "strided": strided}
 
 
 class GatedRecurrentConvolution(nn.Module):
