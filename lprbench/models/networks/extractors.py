@@ -63,7 +63,7 @@ def resnet(channels: int, options: FourStageOptions) -> nn.Sequential:
 
 
 def strided(channels: int, options: FourStageOptions) -> nn.Sequential:
-    """Our own. It shrinks the image at once, since on a CPU large maps cost more than arithmetic."""
+    """Our own. It shrinks the image at once: on a CPU, large maps cost more than arithmetic."""
     first, second, third, fourth = options.widths
     return nn.Sequential(
         convolution(channels, first, kernel=5, stride=2, padding=2),
