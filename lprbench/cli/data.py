@@ -32,16 +32,18 @@ def inspect(
     encoding: Encoding = None,
     sheet: Annotated[
         Path | None,
-        typer.Option(metavar="FILE.png", help="Also draw a contact sheet of plates and labels."),
+        typer.Option(metavar="FILE.png", help="Where the contact sheet goes. Default: your cache."),
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Overwrite the contact sheet.")] = False,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print JSON, with every problem.")
     ] = False,
 ) -> None:
-    """Count a dataset's images and plates, and list its problems."""
+    """Count a dataset's images and plates, list its problems and draw a contact sheet."""
     import dataclasses
     import json
+
+    from platformdirs import user_cache_path
 
     from lprbench.cli.progress import show_progress
     from lprbench.data.datasets import load_dataset
@@ -59,8 +61,9 @@ def inspect(
         typer.echo(json.dumps(dataclasses.asdict(inspection), indent=2))
     else:
         _show(inspection)
-    if sheet:
-        _write_sheet(dataset, sheet)
+    if sheet or not as_json:
+        # Not the working folder: that may be the dataset, which would gain an image.
+        _write_sheet(dataset, sheet or user_cache_path("lprbench") / "contact-sheet.png")
 
 
 @app.command("fetch")

@@ -30,7 +30,7 @@ def load_dataset(
     dataset = Dataset(_name_of(path), layout, [])
     labels = _gather(LAYOUTS[layout].read(folder), folder, dataset)
 
-    splits = [label.split or split_of_path(parent_of(label.image)) for label in labels]
+    splits = [label.split or _split_by_folder(folder, label.image) for label in labels]
     chosen_split = split_named(dataset.name.rpartition("/")[2])
     default_split = None if any(splits) else chosen_split or "test"
     dataset.has_splits = any(splits) or chosen_split is not None
@@ -60,6 +60,12 @@ def _name_of(path: Path) -> str:
     if split_named(path.name) and path.parent not in (Path.home(), Path(path.anchor)):
         return public_name(f"{path.parent.name}/{path.name}")
     return public_name(path.name)
+
+
+def _split_by_folder(folder: Folder, image: str) -> Split | None:
+    """Folders above the dataset's own, as in `/home/me/dev/plates`, say nothing of a split."""
+    relative = os.path.relpath(image, folder.root) if image.startswith("/") else image
+    return split_of_path(parent_of(relative))
 
 
 def _gather(findings: Iterable[Finding], folder: Folder, dataset: Dataset) -> list[Label]:

@@ -24,8 +24,10 @@ warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 
 
 class UnreadableImage(BadFile):
-    def __init__(self, name: str, reason: str) -> None:
-        super().__init__(name, reason, "Correct or remove it.")
+    subject = "the image"
+
+    def __init__(self, name: str, fault: str) -> None:
+        super().__init__(name, fault, "Correct or remove it.")
 
 
 def read_image(sample: Sample) -> np.ndarray:
@@ -78,5 +80,5 @@ def _opened(file: str | Path | IO[bytes], name: str) -> Iterator[Image.Image]:
         raise UnreadableImage(name, "is not a JPEG, PNG, BMP, WebP, TIFF or PPM image") from None
     except (OSError, ValueError, SyntaxError) as error:
         cause = getattr(error, "strerror", None)
-        reason = f"cannot be read: {cause.lower()}" if cause else "is damaged or cut short"
-        raise UnreadableImage(name, reason) from None
+        fault = f"cannot be read: {cause.lower()}" if cause else "is damaged or cut short"
+        raise UnreadableImage(name, fault) from None

@@ -116,7 +116,7 @@ def _look_at(sample: Sample) -> _Seen | Problem:
     try:
         image = read_image(sample)
     except UnreadableImage as error:
-        return Problem("unreadable", sample.name, f"the image {error.reason}")
+        return Problem("unreadable", sample.name, error.reason)
     digest = hashlib.sha256(np.ascontiguousarray(image).data).digest()
     return _Seen(sample, image.shape[1], image.shape[0], digest)
 

@@ -7,8 +7,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from lprbench.data.folder import Folder
-from lprbench.data.images import UnreadableImage
-from lprbench.data.paths import public_name
+from lprbench.data.paths import NOT_UTF8, public_name
 from lprbench.data.records import Box, Plate, Point, Skipped, Split
 from lprbench.data.tables import parse_number
 from lprbench.data.text import BadFile
@@ -45,6 +44,8 @@ def make_plate(
     character_boxes: Sequence[Box] = (),
 ) -> Plate:
     """A plate in its normal form. Like every parser here, it raises ValueError with the reason."""
+    if text and NOT_UTF8.search(text):
+        raise ValueError("the text seems to be GBK or CP949, which --encoding must name")
     text = normalise(_visible(text or "")) or None
     if text and len(text) > MAX_TEXT_LENGTH:
         raise ValueError(f"the text is over the limit of {MAX_TEXT_LENGTH} characters")
@@ -92,10 +93,9 @@ def numbers(text: str) -> list[float]:
 
 def skip(file: str, cause: str | Exception) -> Skipped:
     if isinstance(cause, BadFile):
-        subject = "the image" if isinstance(cause, UnreadableImage) else "its label"
-        cause = f"{subject} {cause.reason}"
+        cause = cause.reason
     elif isinstance(cause, OSError):
-        cause = f"its label cannot be read: {cause.strerror}"
+        cause = f"the label file cannot be read: {cause.strerror}"
     return Skipped(public_name(file), str(cause))
 
 

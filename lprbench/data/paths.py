@@ -6,14 +6,14 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
-from urllib.parse import quote
 
 from lprbench.data.splits import split_named, split_of_path
-from lprbench.data.text import BadFile, decode_text, may_be_misread
+
+NOT_UTF8 = re.compile("[\udc80-\udcff³ԥѧȣ]", re.IGNORECASE)
+"""Raw bytes in a name, and what 鲁, 豫 and 学 in GBK and 호 in CP949 look like as UTF-8."""
 
 _ABSOLUTE = re.compile(r"[/\\]|[A-Za-z]:[/\\]")
 _ROLE_FOLDER = re.compile(r"(jpeg)?images?|imgs?|labels?|annot(ation)?s?|xmls?|groundtruth_\w+")
-_RAW_BYTE = re.compile("[\udc80-\udcff]")
 _ANY = "*"
 
 
@@ -51,19 +51,12 @@ def loose(file: str) -> str:
 
 
 def _legible(file: str) -> str:
-    if _RAW_BYTE.search(file) or may_be_misread(file):
-        file = "/".join(map(_decoded, file.split("/")))
-    return unicodedata.normalize("NFC", file)
-
-
-@lru_cache(maxsize=1024)
-def _decoded(name: str) -> str:
-    """Zip files from Korean and Chinese Windows unpack to names in CP949 or GBK."""
-    raw = os.fsencode(name)
-    try:
-        return decode_text(raw, name, None)
-    except BadFile:
-        return quote(raw)
+    """AI-HUB's zip files unpack to names in CP949."""
+    parts = (
+        os.fsencode(part).decode("cp949", "backslashreplace") if NOT_UTF8.search(part) else part
+        for part in file.split("/")
+    )
+    return file if file.isascii() else unicodedata.normalize("NFC", "/".join(parts))
 
 
 class ParallelImages:

@@ -11,7 +11,9 @@ from lprbench.data.records import Dataset, Sample, Split
 
 VALIDATION_SHARE = 0.1
 
-_AFFIX = "set|data|images?|labels?|annotations?|instances|gt|lmdb"
+_AFFIX = (
+    "set|split|data(?:set)?|images?|imgs?|crops?|plates?|labels?|annotations?|instances|gt|lmdb"
+)
 _SPLIT_NAME = re.compile(
     rf"(?:(?:{_AFFIX})[_ -]|\d\.\s?)?(?:(?P<train>train(?:ing)?)|(?P<val>val(?:id(?:ation)?)?|dev)"
     rf"|(?P<test>test(?:ing)?))(?:[_ -]?(?:{_AFFIX}|\d+))?",

@@ -1,6 +1,5 @@
 """Text files, in whatever encoding they were saved."""
 
-import re
 from pathlib import Path
 
 import charset_normalizer
@@ -9,22 +8,17 @@ from lprbench.errors import InputError
 
 MAX_TEXT_BYTES = 512 << 20
 
-CHINESE_PLATE_PREFIXES = "皖沪津渝冀晋蒙辽吉黑苏浙京闽赣鲁豫鄂湘粤桂琼川贵云藏陕甘青宁新警学"
-_KOREAN_PLATE_SYLLABLES = (
-    "가나다라마거너더러머버서어저고노도로모보소오조구누두루무부수우주바사아자배허하호"
-    "울산대인천광전세종경기강원충북남제"
-)
-_PLATE_LETTERS = frozenset(CHINESE_PLATE_PREFIXES + _KOREAN_PLATE_SYLLABLES + "ÄÅÖÜÆØŠŽ")
-_NOT_A_MISREADING = re.compile("[^\\x00-\\x7f³ԥѧȣõ]")
-_OTHER_ENCODINGS = ["utf_16", "utf_32", "gb18030", "cp949", "cp1252"]
+_ENCODINGS = "utf-8,utf-16,utf-32,gb18030,cp949,cp1252"
 
 
 class BadFile(InputError):
-    """A file that cannot be used. `reason` names no path, so a result may carry it."""
+    """A file that cannot be used. `reason` is a whole phrase that names no path, for results."""
 
-    def __init__(self, path: str | Path, reason: str, fix: str) -> None:
-        super().__init__(f"{path} {reason}. {fix}")
-        self.reason = reason
+    subject = "the label file"
+
+    def __init__(self, path: str | Path, fault: str, fix: str) -> None:
+        super().__init__(f"{path} {fault}. {fix}")
+        self.reason = f"{self.subject} {fault}"
 
 
 def read_text(
@@ -38,35 +32,13 @@ def read_text(
 
 
 def decode_text(raw: bytes, path: str | Path, encoding: str | None) -> str:
-    try:
-        text = raw.decode(encoding or "utf-8")
-    except LookupError:
-        raise InputError(f"Unknown --encoding '{encoding}'. Try utf-8, gbk or cp949.") from None
-    except UnicodeError:
-        if encoding:
-            raise BadFile(path, f"is not {encoding} text", "Correct --encoding.") from None
-        likely = _likely_readings(raw)
-    else:
-        likely = [text.removeprefix("\ufeff")] if encoding or not may_be_misread(text) else []
-    if len(likely) != 1:
-        fix = "Name it with --encoding, such as utf-8, gbk, cp949 or cp1252."
-        raise BadFile(path, "has a text encoding that cannot be told for sure", fix)
-    return likely[0]
-
-
-def may_be_misread(text: str) -> bool:
-    """A few plate letters in GBK or CP949 are also valid UTF-8: `鲁` comes out as `³`."""
-    return not text.isascii() and _NOT_A_MISREADING.search(text) is None
-
-
-def _likely_readings(raw: bytes) -> list[str]:
+    """`encoding` is one name, or the several that a layout allows, with commas between."""
+    # The library ranks readings as prose, and so takes GBK plates for CP949: none is ruled out.
     readings = charset_normalizer.from_bytes(
-        raw, cp_isolation=_OTHER_ENCODINGS, threshold=100, enable_fallback=False
+        raw, cp_isolation=(encoding or _ENCODINGS).split(","), threshold=100, enable_fallback=False
     )
-    # GBK and CP949 share their byte values, and labels hold no prose to tell them apart by.
-    return [str(r) for r in readings if r.bom or len(readings) == 1 or _reads_as_plates(str(r))]
-
-
-def _reads_as_plates(text: str) -> bool:
-    letters = {character for character in set(text) if not character.isascii()}
-    return 2 * len(letters & _PLATE_LETTERS) > len(letters)
+    for reading in readings:
+        if len(readings) == 1 or reading.encoding.startswith("utf"):
+            return str(reading)
+    fault = f"cannot be read as {encoding}" if encoding else "needs its encoding named"
+    raise BadFile(path, f"{fault} (--encoding)", "Try gbk, cp949, cp1252 or utf-8.")

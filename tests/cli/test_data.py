@@ -77,6 +77,13 @@ def test_a_sheet_is_overwritten_only_by_force(cli, faulty, tmp_path):
     assert Image.open(sheet).size == (5 * 240, 164)
 
 
+def test_a_sheet_is_drawn_unasked_but_not_into_the_working_folder(cli, faulty, tmp_path):
+    for _ in range(2):
+        sheet = cli("data", "inspect", faulty).stderr.partition("contact sheet ")[2].strip()
+        assert Image.open(sheet).size == (5 * 240, 164)
+    assert not sheet.startswith(str(tmp_path))
+
+
 def test_a_sheet_draws_hangul(cli, tmp_path):
     if font_for("가나") is None:
         pytest.skip("no font with Hangul is installed")

@@ -218,3 +218,22 @@ def test_real_frames_are_split_by_video(real_data):
 def test_real_photos_without_their_labels_are_refused(real_data, name):
     with pytest.raises(InputError, match="no labels"):
         load_dataset(real_data / name)
+
+
+def test_folders_above_the_dataset_name_no_split(tmp_path):
+    home = write(tmp_path / "train", {"photos/a.jpg": IMAGE})
+    write(home, {"labels/annotations.csv": f"{HEADER}{home}/photos/a.jpg,A1"})
+    assert list(splits(load_dataset(home / "labels")).values()) == ["test"]
+
+
+def test_training_crops_are_not_taken_for_test_plates(tmp_path):
+    dataset = load(tmp_path, {"train_crops/AB123.jpg": "", "test_crops/CD456.jpg": ""})
+    assert splits(dataset) == {"train_crops/AB123.jpg": "train", "test_crops/CD456.jpg": "test"}
+
+
+@pytest.mark.parametrize("text", ["12345.0", "1E+05", "#N/A", "#NAME?"])
+def test_a_text_mangled_by_a_spreadsheet_is_left_out(tmp_path, text):
+    table = f"{HEADER}a.jpg,{text}\nb.jpg,123.450"
+    dataset = load(tmp_path, {"annotations.csv": table, "a.jpg": IMAGE, "b.jpg": IMAGE})
+    assert texts(dataset) == {"b.jpg": ["123450"]}
+    assert text in reasons(dataset)["a.jpg"]

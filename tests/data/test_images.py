@@ -67,6 +67,7 @@ def test_an_unreadable_image_gives_a_reason_without_its_path(tmp_path, content, 
     with pytest.raises(UnreadableImage, match=reason) as caught:
         read(tmp_path / "a.jpg")
     assert str(tmp_path) not in caught.value.reason
+    assert caught.value.reason.startswith("the image ")
 
 
 def test_a_crop_holds_every_pixel_that_the_box_touches():

@@ -96,7 +96,7 @@ def test_openalpr(tmp_path):
     assert reasons(dataset) == {
         "bad.jpg": "a label line is not 'file x y width height text'",
         "gone.txt": "the image is missing",
-        "huge.jpg": "its label is over the limit of 1 MiB",
+        "huge.jpg": "the label file is over the limit of 1 MiB",
     }
 
 
@@ -247,12 +247,39 @@ def test_ordinary_photos_are_not_taken_for_labels(tmp_path, pattern):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
-def test_file_names_left_in_cp949_by_a_zip(tmp_path):
-    names = [os.fsdecode(f"{stem}.jpg".encode("cp949")) for stem in ("12가3456", "사진1")]
-    dataset = load(tmp_path, dict.fromkeys(names, picture()), layout="file-name")
-    assert texts(dataset) == {"12가3456.jpg": ["12가3456"]}
+@pytest.mark.parametrize(("text", "encoding"), [("12가3456", "cp949"), ("京A12345", "gbk")])
+def test_texts_in_names_that_a_zip_left_in_its_own_encoding(tmp_path, text, encoding):
+    files = {os.fsdecode(f"{text}.jpg".encode(encoding)): picture()}
+    with pytest.raises(InputError, match="--encoding"):
+        load(tmp_path, files)
+    dataset = load(tmp_path, files, encoding=encoding)
+    assert list(texts(dataset).values()) == [[text]]
     assert read_image(dataset.samples[0]).shape == (100, 200, 3)
-    assert list(reasons(dataset)) == ["%BB%E7%C1%F81.jpg"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+@pytest.mark.parametrize("text", ["12가3456", "12호3456"])
+def test_ai_hub_names_left_in_cp949(tmp_path, text):
+    stem = os.fsdecode(text.encode("cp949"))
+    label = f'{{"imagePath": "{text}.jpg", "value": "{text}"}}'
+    dataset = load(tmp_path, {f"{stem}.jpg": picture(), f"{stem}.json": label})
+    assert texts(dataset) == {f"{text}.jpg": [text]}
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"), [("鲁A12345", "gbk"), ("豫A12345", "gbk"), ("12호3456", "cp949")]
+)
+def test_plate_letters_that_pass_for_utf8_are_not_misread(tmp_path, text, encoding):
+    files = {"a.jpg": IMAGE, "a.txt": f"plate: {text}\nposition_plate: 1 1 9 9".encode(encoding)}
+    with pytest.raises(InputError, match="--encoding"):
+        load(tmp_path, files)
+    assert texts(load(tmp_path, files, encoding=encoding)) == {"a.jpg": [text]}
+
+
+@pytest.mark.parametrize("copy", [" - Copy", " - Copy (2)", " copy", " copy 2"])
+def test_a_file_managers_copy_keeps_its_text(tmp_path, copy):
+    dataset = load(tmp_path, {f"AB123CD{copy}.jpg": ""})
+    assert list(texts(dataset).values()) == [["AB123CD"]]
 
 
 def test_naming_the_layout_accepts_unusual_plates(tmp_path):

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lprbench.data.tables import parse_number, read_table
-from lprbench.data.text import CHINESE_PLATE_PREFIXES, decode_text, read_text
+from lprbench.data.text import read_text
 from lprbench.errors import InputError
 
 CLEAN = "image_path,plate_text\na.jpg,0012345\nb.jpg,NA\n"
@@ -74,38 +74,25 @@ def test_what_a_csv_writer_wrote_comes_back(tmp_path_factory, written, delimiter
         ("a.jpg,12가3456\n", "cp949"),
         ("a.jpg,서울72바6984\nb.jpg,01누2450\n", "cp949"),
         ("a.jpg,TÜAB123\n", "cp1252"),
-        ("a.jpg,12가3456\n", "utf-16"),
     ],
 )
-def test_legacy_encodings_are_told_apart(tmp_path, text, encoding):
-    (tmp_path / "a").write_bytes(text.encode(encoding))
-    assert read_text(tmp_path / "a") == text
-
-
-def test_an_encoding_in_doubt_is_settled_by_the_option(tmp_path):
+def test_an_encoding_in_doubt_is_settled_by_the_option(tmp_path, text, encoding):
     path = tmp_path / "a"
-    path.write_bytes("사진.jpg,AB123".encode("cp949"))
+    path.write_bytes(text.encode(encoding))
     with pytest.raises(InputError, match="--encoding"):
         read_text(path)
-    assert read_text(path, "cp949") == "사진.jpg,AB123"
-    with pytest.raises(InputError, match="is not utf-8 text"):
-        read_text(path, "utf-8")
-    with pytest.raises(InputError, match="Unknown --encoding"):
-        read_text(path, "korean-ish")
+    assert read_text(path, encoding) == read_text(path, f"utf-8,{encoding}") == text
+    for wrong in ("utf-8", "korean-ish"):
+        with pytest.raises(InputError, match=f"cannot be read as {wrong}"):
+            read_text(path, wrong)
 
 
-@pytest.mark.parametrize(
-    ("letters", "encoding"),
-    [(CHINESE_PLATE_PREFIXES, "gbk"), ("가나다라마거너더러머허하호인천", "cp949")],
-)
-def test_a_lone_plate_letter_is_read_right_or_asked_about(letters, encoding):
-    asked = []
-    for letter in letters:
-        try:
-            assert decode_text(f"{letter}A1".encode(encoding), "a", None) == f"{letter}A1"
-        except InputError:
-            asked.append(letter)
-    assert len(asked) <= 4
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
+@given(st.text("AB12,\n皖京鲁가호Ü", min_size=1))
+def test_unicode_needs_no_option(tmp_path_factory, encoding, text):
+    path = tmp_path_factory.getbasetemp() / "unicode.txt"
+    path.write_bytes(text.encode(encoding))
+    assert read_text(path) == text
 
 
 def test_a_file_past_the_limit_is_refused(tmp_path):

@@ -7,10 +7,9 @@ from lprbench.data.folder import Folder
 from lprbench.data.labels import Finding, Label, box_between, make_plate, skip
 from lprbench.data.paths import stem_of
 from lprbench.data.split_lists import with_listed_splits
-from lprbench.data.text import CHINESE_PLATE_PREFIXES
 
 # The last index of each table stands for no character.
-_FIRST = (*CHINESE_PLATE_PREFIXES, "")
+_FIRST = (*"皖沪津渝冀晋蒙辽吉黑苏浙京闽赣鲁豫鄂湘粤桂琼川贵云藏陕甘青宁新警学", "")
 _OTHERS = (*"ABCDEFGHJKLMNPQRSTUVWXYZ0123456789", "")
 _NAME = re.compile(
     r"\d+-\d+_\d+-((?:\d+[&,_]){3}\d+)-((?:\d+[&,_]){7}\d+)-((?:\d+_){6,7}\d+)-\d+-\d+"

@@ -10,15 +10,17 @@ from lprbench.data.tables import parse_number, read_table
 
 _CORNERS = ("x1", "y1", "x2", "y2", "x3", "y3", "x4", "y4")
 _COLUMNS = ("path", *_CORNERS, "label")
+_ENCODINGS = "utf-8,gbk"
 
 
 def recognise(folder: Folder) -> bool:
-    return bool(tables_with(folder, _COLUMNS))
+    return bool(tables_with(folder, _COLUMNS, folder.encoding or _ENCODINGS))
 
 
 def read(folder: Folder) -> Iterator[Finding]:
-    for file in tables_with(folder, _COLUMNS) or folder.files("csv"):
-        for line, cells in read_table(folder.root / file, _COLUMNS, folder.encoding):
+    encoding = folder.encoding or _ENCODINGS
+    for file in tables_with(folder, _COLUMNS, encoding) or folder.files("csv"):
+        for line, cells in read_table(folder.root / file, _COLUMNS, encoding):
             image = folder.find_image(cells["path"], parent_of(file))
             if image is None:
                 yield skip_missing(cells["path"], file, line)

@@ -24,7 +24,7 @@ from lprbench.data.text import read_text
 _REQUIRED = ("image_path", "plate_text")
 _BOX_COLUMNS = ("x1", "y1", "x2", "y2")
 _OPTIONAL = (*_BOX_COLUMNS, "corners", "character_boxes", "track", "split")
-_SPREADSHEET_NUMBER = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
+_MANGLED = re.compile(r"\d([.,]\d+)?E\+\d+|\d+[.,]0|#N/A|#[A-Z/0]+[!?]", re.IGNORECASE)
 
 
 def recognise(folder: Folder) -> bool:
@@ -51,11 +51,11 @@ def read(folder: Folder) -> Iterator[Finding]:
         yield Note(f"These columns are not read: {', '.join(ignored)}.")
 
 
-def tables_with(folder: Folder, columns: Sequence[str]) -> list[str]:
+def tables_with(folder: Folder, columns: Sequence[str], encoding: str | None) -> list[str]:
     return [
         file
         for file in folder.files("csv", "tsv")
-        if find_header(read_text(folder.root / file, folder.encoding), columns)
+        if find_header(read_text(folder.root / file, encoding), columns)
     ]
 
 
@@ -64,7 +64,7 @@ def _tables(folder: Folder) -> list[str]:
     named = [
         file for file in folder.files("csv") if f"/{file.lower()}".endswith("/annotations.csv")
     ]
-    return named or tables_with(folder, _REQUIRED)
+    return named or tables_with(folder, _REQUIRED, folder.encoding)
 
 
 def _split(cell: str | None) -> Split | None:
@@ -75,8 +75,8 @@ def _split(cell: str | None) -> Split | None:
 
 def _plates(cells: dict[str, str]) -> tuple[Plate, ...]:
     text = cells["plate_text"]
-    if _SPREADSHEET_NUMBER.fullmatch(text):
-        raise ValueError("a spreadsheet has turned the text into a rounded number")
+    if _MANGLED.fullmatch(text):
+        raise ValueError(f"a spreadsheet has turned the text into '{text[:20]}'")
     box = [parse_number(cells[column]) for column in _BOX_COLUMNS if cells.get(column)]
     if len(box) == 4 and (box[2] < box[0] or box[3] < box[1]):
         raise ValueError("x2, y2 is not the bottom right corner; is it a width and a height?")

@@ -1,16 +1,19 @@
 """Crops named after their text: `AB123CD.jpg`, and for repeats `AB123CD_2.jpg` or `-2`."""
 
+import os
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 
 from lprbench.data.folder import Folder
-from lprbench.data.labels import Finding, Label, Note, skip
-from lprbench.data.paths import public_name, stem_of
-from lprbench.data.records import Plate
+from lprbench.data.labels import Finding, Label, Note, make_plate, skip
+from lprbench.data.paths import NOT_UTF8, stem_of
+from lprbench.data.text import decode_text
 from lprbench.device.pipeline.text import normalise
 
 _NUMBERED = re.compile(r"(.+?)(?:_\d+|-\d\d?|( ?\(\d+\)))")
+_COPY = re.compile(r" (- )?copy( \(?\d+\)?)?$", re.IGNORECASE)
 _WHOLE_PLATE = re.compile(r"(?=.*\d)[^\W_]{5,}")
 _CAMERA_NAME = re.compile(
     r"(IMG|IMAGE?|DSC[A-Z]?|DCIM|DJI|GOPR|PXL|PICT?|PHOTO|FRAME|SCAN)E?\d{4,}|P\d{7}|[\dA-F]{10,}"
@@ -24,7 +27,8 @@ def recognise(folder: Folder) -> bool:
     """Any photo has a name, so nearly all must look like plates, and not like a numbered series."""
     if folder.only_labels:
         return False
-    stems = [_stem(image) for image in folder.images[:: len(folder.images) // _PROBED_NAMES + 1]]
+    probed = folder.images[:: len(folder.images) // _PROBED_NAMES + 1]
+    stems = [_stem(folder, image) for image in probed]
     known = set(stems)
     texts = [text for stem in stems if (text := _text(stem, known)) and stem == stem.upper()]
     likely = [text for text in texts if _DIGITS.search(text) and not _CAMERA_NAME.fullmatch(text)]
@@ -37,18 +41,23 @@ def recognise(folder: Folder) -> bool:
 
 def read(folder: Folder) -> Iterator[Finding]:
     yield Note("The texts are the images' file names, and each image is taken as a plate crop.")
-    stems = [_stem(image) for image in folder.images]
+    stems = [_stem(folder, image) for image in folder.images]
     known = set(stems)
     for image, stem in zip(folder.images, stems, strict=True):
         text = _text(stem, known)
-        if text and not (_CAMERA_NAME.fullmatch(text) and len(text) > 7):
-            yield Label(image, (Plate(text),))
-        else:
-            yield skip(image, "the file name is not a plate text")
+        try:
+            if not text or (_CAMERA_NAME.fullmatch(text) and len(text) > 7):
+                raise ValueError("the file name is not a plate text")
+            yield Label(image, (make_plate(text),))
+        except ValueError as error:
+            yield skip(image, error)
 
 
-def _stem(image: str) -> str:
-    return stem_of(public_name(image))
+def _stem(folder: Folder, image: str) -> str:
+    stem = stem_of(image)
+    if NOT_UTF8.search(stem):
+        stem = decode_text(os.fsencode(stem), f"A file name in {folder.root}", folder.encoding)
+    return _COPY.sub("", unicodedata.normalize("NFC", stem))
 
 
 def _text(stem: str, stems: set[str]) -> str | None:
