@@ -19,6 +19,20 @@ class Config(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
+class _Loader(yaml.SafeLoader):
+    """Refuses a repeated key, of which PyYAML would keep the last without a word."""
+
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        node = super().compose_mapping_node(anchor)
+        keys = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode) and key.tag.endswith(":str"):
+                if key.value in keys:
+                    raise ValueError(f"line {key.start_mark.line + 1} repeats '{key.value}'")
+                keys.add(key.value)
+        return node
+
+
 def load_yaml(path: Path, schema: type[Schema]) -> Schema:
     return validate(read_yaml(path), schema, str(path))
 
@@ -30,8 +44,8 @@ def read_yaml(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is over 1 MiB, the limit for a YAML file. Check the path.")
     try:
         with path.open("rb") as file:
-            content = yaml.safe_load(file)
-    except yaml.YAMLError as error:
+            content = yaml.load(file, _Loader)
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
         cause = " ".join(str(error).split())
         raise InputError(f"{path} is not valid YAML: {cause}. Correct the file.") from None
     if not isinstance(content, dict):
@@ -53,6 +67,7 @@ def validate(content: object, schema: type[Schema], source: str) -> Schema:
         if problem["type"] == "missing":
             raise InputError(f"{source}: the key '{key}' is missing. Add it.") from None
         cause = problem["msg"].removeprefix("Value error, ").rstrip(".")
+        cause = cause.replace("a valid tuple", "a list, such as [a, b]")
         raise InputError(f"{source}: {key + ': ' if key else ''}{cause}.") from None
 
 

@@ -14,6 +14,7 @@ class Member(Record):
     precision: str | None = None
     weights_sha256: str | None = None
     latency_ms: float | None = None
+    timed_on_a_busy_machine: bool = False
 
 
 @dataclass(frozen=True)

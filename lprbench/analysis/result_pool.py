@@ -36,6 +36,11 @@ def pool_from_result(
             voters.append(min(entries, key=lambda entry: _latency(entry) or math.inf))
 
     notes = [] if result.complete else ["The run was cut short, so models may be missing."]
+    if slowed := [entry.label for entry in voters if entry.timed_on_a_busy_machine]:
+        notes.append(
+            f"The machine was busy while it timed {', '.join(slowed)}, so throughputs are too "
+            "low and the speed ranking may be wrong. Run again on an idle machine."
+        )
     members = [_member(entry) for entry in voters]
     return Pool(members, _plate_sets(result, voters), result.platform, left_out, notes)
 
@@ -79,6 +84,7 @@ def _member(entry: Entry) -> Member:
         precision=entry.precision,
         weights_sha256=entry.weights_sha256,
         latency_ms=_latency(entry),
+        timed_on_a_busy_machine=entry.timed_on_a_busy_machine,
     )
 
 

@@ -10,10 +10,8 @@ from lprbench.bench.staging import StagedDataset
 from lprbench.device.pipeline.text import normalise
 from lprbench.models.model import Model
 from lprbench.results.detection import score_boxes
-from lprbench.results.schema import Entry, Latency, Readings, Role, ScoredSplit
+from lprbench.results.schema import Entry, Latency, Readings, ScoredSplit
 from lprbench.results.scoring import mean_rates, score_texts
-
-_MAX_CORE_WAIT_SHARE = 0.05
 
 
 @dataclass(frozen=True)
@@ -32,7 +30,7 @@ def add_timing(entry: Entry, shares_ms: dict[str, list[float]]) -> None:
     entry.latency_ms = Latency(mean=totals.mean(), p50=p50, p90=p90, p99=p99, **shares)
     entry.fps = 1000 / entry.latency_ms.mean
     entry.latency_samples_ms = totals.round(4).tolist()
-    if (entry.core_wait_share or 0) > _MAX_CORE_WAIT_SHARE:
+    if entry.timed_on_a_busy_machine:
         entry.notes.append(
             f"On {entry.runtime} {entry.precision} it waited for a free core "
             f"{entry.core_wait_share:.0%} of the time, so its speed is too low. "
@@ -54,7 +52,7 @@ def _add_reading_scores(entry: Entry, model: Model, scored: ScoredSet, outputs: 
     accuracy = score_texts(plates.truths, readings.texts, plates.groups)
     alphabet = set("".join(map(normalise, model.contract.decoder.alphabet)))
     accuracy.out_of_alphabet = sum(not alphabet.issuperset(truth) for truth in plates.truths)
-    accuracy.role = _role(model, scored)
+    accuracy.role = scored.planned.role_for(model.provenance)
     if scored.split == "val":
         entry.validation_accuracy = (entry.validation_accuracy or {}) | {record.name: accuracy}
     else:
@@ -67,17 +65,9 @@ def _add_detection_scores(
 ) -> None:
     labels = [np.array(boxes) for boxes in scored.staged.splits[scored.split].boxes]
     accuracy = score_boxes(labels, [np.array(boxes) for boxes in outputs])
-    accuracy.role = _role(model, scored)
+    accuracy.role = scored.planned.role_for(model.provenance)
     scores = {scored.staged.record.name: accuracy}
     if scored.split == "val":
         entry.validation_detection = (entry.validation_detection or {}) | scores
     else:
         entry.detection = (entry.detection or {}) | scores
-
-
-def _role(model: Model, scored: ScoredSet) -> Role | None:
-    if scored.planned.role or not (model.provenance and model.provenance.trained_on):
-        return scored.planned.role
-    # `us-crops/test` and `us-crops/train` are splits of one dataset.
-    trained_on = {name.partition("/")[0] for name in model.provenance.trained_on}
-    return "intra" if scored.staged.record.name.partition("/")[0] in trained_on else "cross"

@@ -9,12 +9,12 @@ from pathlib import Path
 from lprbench.bench.platform import Platform
 from lprbench.bench.sampling import limit_dataset
 from lprbench.bench.suite import Suite
-from lprbench.data.records import Dataset, fingerprint
+from lprbench.data.records import Dataset, Split, fingerprint
 from lprbench.errors import InputError
 from lprbench.export.exporter import Exporter
 from lprbench.export.selection import select_pairs
 from lprbench.models.catalogue import resolve_model
-from lprbench.models.model import REFERENCE_VARIANT, Model
+from lprbench.models.model import REFERENCE_VARIANT, Model, Provenance
 from lprbench.results.schema import Role
 
 FORMAT_OF_RUNTIME = {"onnxruntime": "onnx", "tflite": "tflite"}
@@ -33,8 +33,21 @@ class PlannedEntry:
 class PlannedDataset:
     dataset: Dataset
     role: Role | None
-    test_fingerprint: str
-    """Taken before any limit, so that it matches what a checkpoint says it has seen."""
+    fingerprints: dict[Split, str]
+    """Taken before any limit, so that they match what a checkpoint says it has seen."""
+    own_name: str
+    """The name that training would have recorded, whatever the suite calls it."""
+
+    def role_for(self, provenance: Provenance | None) -> Role | None:
+        if self.role or not (provenance and provenance.trained_on):
+            return self.role
+        seen = {split for split, each in self.fingerprints.items() if each in provenance.seen}
+        # `us-crops/test` and `us-crops/train` are splits of one dataset.
+        names = {name.partition("/")[0] for name in (self.own_name, self.dataset.name)}
+        if "train" in seen or any(n.partition("/")[0] in names for n in provenance.trained_on):
+            return "intra"
+        # A set that chose the weights was not trained on, but neither is it unseen.
+        return None if seen else "cross"
 
 
 @dataclass(frozen=True)
@@ -95,13 +108,16 @@ def _unsupported_reason(
         return exporter.unsupported_reason(FORMAT_OF_RUNTIME[runtime], precision)
     if (runtime, precision) != ("torch", "fp32"):
         return f"this release cannot run {runtime} at {precision}"
-    return "an ONNX or TFLite file has no PyTorch network" if exporter.model.graph_file else None
+    if exporter.model.graph_file:
+        return "an ONNX or TFLite file has no PyTorch network"
+    return exporter.missing_extra()
 
 
 def _datasets(suite: Suite) -> list[PlannedDataset]:
     planned: dict[str, PlannedDataset] = {}
     for source in suite.datasets:
         dataset = source.load()
+        own_name, dataset.name = dataset.name, source.name or dataset.name
         if dataset.name in planned:
             raise InputError(
                 f"Two datasets are named '{dataset.name}'. Rename a folder, or list them in a "
@@ -109,9 +125,10 @@ def _datasets(suite: Suite) -> list[PlannedDataset]:
             )
         if not dataset.split("test"):
             dataset = _as_test_split(dataset)
-        whole = fingerprint(dataset.split("test"))
+        splits = {sample.split for sample in dataset.samples}
+        prints = {split: fingerprint(dataset.split(split)) for split in splits}
         limited = limit_dataset(dataset, suite.limit) if suite.limit else dataset
-        planned[dataset.name] = PlannedDataset(limited, source.role, whole)
+        planned[dataset.name] = PlannedDataset(limited, source.role, prints, own_name)
     return list(planned.values())
 
 

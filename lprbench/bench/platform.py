@@ -1,5 +1,6 @@
 """A platform says where entries are measured, and with which runtimes and precisions."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 import psutil
@@ -31,4 +32,9 @@ class Platform(Config):
 
 def load_platform(name_or_path: str) -> Platform:
     path = find_shipped("platforms", name_or_path)
-    return validate({"name": path.stem} | read_yaml(path), Platform, str(path))
+    platform = validate({"name": path.stem} | read_yaml(path), Platform, str(path))
+    if platform.python and Path(platform.python).name != platform.python:
+        # Workers start in a scratch folder. Links are kept, since a virtual environment is one.
+        python = (path.parent / Path(platform.python).expanduser()).absolute()
+        return platform.model_copy(update={"python": str(python)})
+    return platform

@@ -43,7 +43,7 @@ def run_plan(plan: Plan, out: Path, observer: Observer) -> Result:
             result.entries.append(entry)
             observer.advance(1)
     write_result(result, out)
-    journal.path.unlink()
+    journal.path.unlink(missing_ok=True)
     return result
 
 

@@ -4,6 +4,7 @@ import hashlib
 import itertools
 from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -21,6 +22,10 @@ from lprbench.results.schema import DatasetRecord, PlateColumns, ScoredSplit, Sk
 
 SCORED_SPLITS: tuple[ScoredSplit, ...] = ("test", "val")
 _SAMPLES_IN_FLIGHT = 256
+_UNSCORED: dict[Task, str] = {
+    "ocr": "It has no plate texts, so readers are not scored on it.",
+    "detection": "It has no plate boxes, so detectors are not scored on it.",
+}
 
 
 class ImageStore:
@@ -46,8 +51,9 @@ def _encode(image: np.ndarray, original: Path | None) -> bytes:
     # A scene's own JPEG is a tenth the size of a PNG, and serves if it decodes to the same pixels.
     if original and original.suffix.lower() in (".jpg", ".jpeg"):
         encoded = np.fromfile(original, np.uint8)
-        if np.array_equal(decode_image(encoded), image):
-            return encoded.tobytes()
+        with suppress(ValueError):
+            if np.array_equal(decode_image(encoded), image):
+                return encoded.tobytes()
     return cv2.imencode(".png", cv2.cvtColor(image, cv2.COLOR_RGB2BGR))[1].tobytes()
 
 
@@ -93,6 +99,7 @@ def stage_dataset(
             f"{dataset.name}: no test image can be used ({unreadable[0].name}: "
             f"{unreadable[0].reason}). Replace the images, or copy the folder again."
         )
+    record.notes += [_UNSCORED[task] for task in sorted(tasks) if not splits["test"].files[task]]
     scored = (splits, {split: plates.truths for split, plates in record.plates.items()})
     record.sha256 = hashlib.sha256(repr(scored).encode()).hexdigest()
     return StagedDataset(record, splits)

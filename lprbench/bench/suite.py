@@ -41,15 +41,10 @@ class DatasetSource(Config):
 
     def load(self) -> Dataset:
         if self.path:
-            dataset = load_dataset(self.path, self.layout, self.encoding)
-        else:
-            assert self.synthetic
-            spec = SynthSpec(**self.synthetic.model_dump(exclude={"test", "val"}))
-            dataset = synthetic_dataset(
-                spec, {"test": self.synthetic.test, "val": self.synthetic.val}
-            )
-        dataset.name = self.name or dataset.name
-        return dataset
+            return load_dataset(self.path, self.layout, self.encoding)
+        assert self.synthetic
+        spec = SynthSpec(**self.synthetic.model_dump(exclude={"test", "val"}))
+        return synthetic_dataset(spec, {"test": self.synthetic.test, "val": self.synthetic.val})
 
 
 class Timing(Config):

@@ -5,11 +5,12 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import platformdirs
+from filelock import FileLock
 
 from lprbench import device
 from lprbench.bench.launch import worker_messages
@@ -17,6 +18,7 @@ from lprbench.bench.plan import Plan
 from lprbench.bench.staging import ImageStore
 
 _HEARTBEATS_A_TIMEOUT = 10
+_IN_USE = "in-use.lock"
 
 
 class Workspace:
@@ -50,6 +52,22 @@ class Workspace:
 @contextmanager
 def open_workspace(plan: Plan) -> Iterator[Workspace]:
     # The system's temporary folder is often held in memory, which the images could fill.
-    cache = platformdirs.user_cache_path("lprbench", ensure_exists=True)
-    with tempfile.TemporaryDirectory(prefix="run-", dir=cache) as folder:
-        yield Workspace(Path(folder), plan)
+    runs = platformdirs.user_cache_path("lprbench") / "runs"
+    runs.mkdir(parents=True, exist_ok=True)
+    with ExitStack() as stack:
+        # No run may sweep between the making of another's folder and its locking.
+        with FileLock(runs.with_suffix(".lock")):
+            _sweep(runs)
+            scratch = tempfile.TemporaryDirectory(dir=runs, ignore_cleanup_errors=True)
+            folder = Path(stack.enter_context(scratch))
+            stack.enter_context(FileLock(folder / _IN_USE))
+        yield Workspace(folder, plan)
+
+
+def _sweep(runs: Path) -> None:
+    """Remove the plate pictures that killed runs left. A lock ends with the process holding it."""
+    for folder in runs.iterdir():
+        with suppress(OSError):  # as filelock's Timeout is
+            with FileLock(folder / _IN_USE, timeout=0):
+                pass
+            shutil.rmtree(folder)

@@ -38,7 +38,10 @@ def _options(
 
 def main() -> None:
     # Leave by an exception, so that workers are stopped and scratch files removed.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    for stop in signal.Signals:
+        # Under nohup, SIGHUP is to stay ignored.
+        if stop.name in ("SIGTERM", "SIGHUP") and signal.getsignal(stop) != signal.SIG_IGN:
+            signal.signal(stop, lambda number, _: sys.exit(128 + number))
     try:
         app(prog_name="lprbench")
     except InputError as error:

@@ -43,6 +43,7 @@ def export(
     from lprbench.models.catalogue import catalogue_names
     from lprbench.report.artefacts import artefact_remarks, artefact_table
 
+    options.require_dataset_for(layout, encoding, dataset)
     chosen = load_suite(suite) if suite else None
     models = resolve_models(model or (chosen.models if chosen else catalogue_names()))
     precisions = [each.value for each in precision or []] or (chosen.precisions if chosen else ())

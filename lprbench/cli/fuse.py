@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from lprbench.cli.options import require_json_name
 from lprbench.cli.terminal import say, show_table, warn
 from lprbench.errors import InputError
 from lprbench.files import refuse_overwrite, unused_path, write_atomically
@@ -73,23 +74,22 @@ def fuse(
     _publish(fusion, path, as_json)
 
 
-def fuse_and_show(result: "Result", stem: Path) -> None:
+def fuse_and_show(result: "Result", stem: Path, force: bool = False) -> None:
     """End a run with its fusion, if it has enough trained readers for one."""
     from lprbench.analysis.fusion import MAX_MEMBERS, MIN_MEMBERS, fuse_pool
     from lprbench.analysis.result_pool import pool_from_result
 
     pool = pool_from_result(result)
     if MIN_MEMBERS <= len(pool.members) <= MAX_MEMBERS:
-        path = unused_path(stem.with_name(f"{stem.name}.json"), *_CHARTS)
-        _publish(fuse_pool(pool), path, as_json=False)
+        path = stem.with_name(f"{stem.name}.json")
+        _publish(fuse_pool(pool), path if force else unused_path(path, *_CHARTS), as_json=False)
 
 
 def _destination(source: Path, out: Path | None, force: bool) -> Path:
     if out is None:
         default = source.with_name(f"{source.stem}-fusion.json")
         return default if force else unused_path(default, *_CHARTS)
-    if out.is_dir() or out.suffix.lower() != ".json":
-        raise InputError(f"--out {out} is not a JSON file's name. Give one, such as fusion.json.")
+    require_json_name(out)
     if out.exists() and out.samefile(source):
         raise InputError(f"--out {out} is the input. Choose another name.")
     if not force:

@@ -1,10 +1,12 @@
-"""Options that `run` and `export` share."""
+"""Options that commands share."""
 
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from lprbench.errors import InputError
 
 DEFAULT_EXPORT_FOLDER = Path("exported_models")
 
@@ -35,3 +37,13 @@ Layout = Annotated[
 Encoding = Annotated[
     str | None, typer.Option(help="The text encoding of the labels, where it is in doubt.")
 ]
+
+
+def require_dataset_for(layout: str | None, encoding: str | None, dataset: object) -> None:
+    if (layout or encoding) and not dataset:
+        raise InputError("--layout and --encoding describe --dataset. Add that, or leave them out.")
+
+
+def require_json_name(out: Path) -> None:
+    if out.is_dir() or out.suffix.lower() != ".json":
+        raise InputError(f"--out {out} is not a JSON file's name. Give one that ends in .json.")

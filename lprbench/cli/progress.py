@@ -36,10 +36,8 @@ class ProgressDisplay:
                 f"{dataset.name}: left out {skipped.name}: {skipped.reason}. "
                 "Correct or replace it to have it scored."
             )
-        if len(dataset.skipped) > _SKIPPED_SHOWN:
-            warn(
-                f"{dataset.name}: {len(dataset.skipped):,} left out in all; the result lists them."
-            )
+        if dataset.skipped:
+            warn(f"{dataset.name}: {len(dataset.skipped):,} skipped in all; the result lists them.")
 
 
 @contextmanager

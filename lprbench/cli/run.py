@@ -22,7 +22,9 @@ class Runtime(StrEnum):
 
 
 def run(
-    platform: Annotated[str, typer.Option(help="A platform's name or YAML file.")] = "local",
+    platform: Annotated[
+        list[str] | None, typer.Option(help="A platform's name or YAML file. Default: local.")
+    ] = None,
     suite: Annotated[str, typer.Option(help="A suite's name or YAML file.")] = "quick",
     model: options.Models = None,
     runtime: Annotated[
@@ -45,7 +47,9 @@ def run(
     out: Annotated[
         Path | None, typer.Option(help="The result file. Default: a new one in results/.")
     ] = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace an existing --out.")] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Replace an existing --out and its fusion.")
+    ] = False,
 ) -> None:
     """Measure speed, memory and accuracy, and write a result."""
     from lprbench.bench.plan import make_plan
@@ -57,8 +61,10 @@ def run(
     from lprbench.report.entries import entry_remarks, entry_tables
     from lprbench.results.store import Journal
 
-    if (layout or encoding) and not dataset:
-        raise InputError("--layout and --encoding describe --dataset. Add that, or leave them out.")
+    options.require_dataset_for(layout, encoding, dataset)
+    platform_name, *others = platform or ["local"]
+    if others:
+        raise InputError("A run measures one platform. Give --platform once, and run for each.")
     chosen = load_suite(
         suite,
         models=model,
@@ -68,36 +74,44 @@ def run(
         limit=limit,
         threads=threads,
     )
-    plan = make_plan(chosen, load_platform(platform), artefacts)
-    path = _result_path(plan, out, force)
+    plan = make_plan(chosen, load_platform(platform_name), artefacts)
+    path = _claim_result_path(plan, out, force)
     try:
         with show_progress() as display:
             result = run_plan(plan, path, display)
     finally:
-        if (journal := Journal(path).path).exists():
-            warn(f"The run stopped early. Its finished entries are in {journal}.")
+        if (journal := Journal(path)).has_entries():
+            warn(f"The run stopped early. Its finished entries are in {journal.path}.")
+        else:
+            journal.path.unlink(missing_ok=True)
     for heading, table in entry_tables(result):
         show_table(heading, table)
     say("")
     for remark in entry_remarks(result):
         say(remark)
     say(f"Result: {path}")
-    fuse_and_show(result, path.with_name(f"{path.stem}-fusion"))
+    fuse_and_show(result, path.with_name(f"{path.stem}-fusion"), force)
     if any(entry.status == "failed" for entry in result.entries):
         raise typer.Exit(1)
 
 
-def _result_path(plan: "Plan", out: Path | None, force: bool) -> Path:
+def _claim_result_path(plan: "Plan", out: Path | None, force: bool) -> Path:
+    """Claimed before any work, so that an unwritable place or another run's name shows at once."""
     from lprbench.files import file_name_part, refuse_overwrite, unused_path
     from lprbench.results.store import JOURNAL_SUFFIX, Journal
 
     if out is None:
         name = f"{plan.suite.name}-{plan.platform.name}-{datetime.now():%Y%m%d-%H%M%S}"
-        return unused_path(
-            Path("results", f"{file_name_part(name)}.json"), f".json{JOURNAL_SUFFIX}"
-        )
-    if out.is_dir() or out.suffix.lower() != ".json":
-        raise InputError(f"--out {out} is not a JSON file's name. Give one such as result.json.")
+        path = Path("results", f"{file_name_part(name)}.json")
+        while not Journal(free := unused_path(path, f".json{JOURNAL_SUFFIX}")).claim():
+            pass
+        return free
+    options.require_json_name(out)
     if not force:
-        refuse_overwrite(out, Journal(out).path)
+        refuse_overwrite(out)
+    if not Journal(out).claim() and not force:
+        raise InputError(
+            f"{Journal(out).path} is the journal of a run that is going on or was cut short. "
+            "Choose another --out, or add --force."
+        )
     return out

@@ -114,7 +114,10 @@ def load_image(path: str) -> np.ndarray:
 
 
 def decode_image(encoded: np.ndarray) -> np.ndarray:
-    return cv2.cvtColor(cv2.imdecode(encoded, cv2.IMREAD_COLOR), cv2.COLOR_BGR2RGB)
+    image = cv2.imdecode(encoded, cv2.IMREAD_COLOR)
+    if image is None:
+        raise ValueError("OpenCV cannot decode an image")
+    return cv2.cvtColor(image, cv2.COLOR_BGR2RGB)
 
 
 if __name__ == "__main__":

@@ -8,13 +8,14 @@ from pathlib import Path
 from filelock import FileLock
 
 from lprbench.device.runtimes import open_runtime
-from lprbench.errors import InputError
-from lprbench.export.errors import ExportError
+from lprbench.errors import InputError, require_extra
+from lprbench.export.errors import ExportError, confined_to_one_model
 from lprbench.export.manifest import Artefact, Manifest, manifest_path, read_intact
 from lprbench.export.parity import check_parity, describe_failure
 from lprbench.export.probe import Probe
 from lprbench.export.sources import Form, source_of
 from lprbench.files import atomic_path, file_name_part, file_sha256, write_atomically
+from lprbench.models.architectures import ARCHITECTURES
 from lprbench.models.complexity import Complexity, count
 from lprbench.models.model import Model
 from lprbench.results.schema import Parity
@@ -34,13 +35,24 @@ class Exporter:
 
     def unsupported_reason(self, format_name: str, precision: str) -> str | None:
         if (format_name, precision) in self.available:
-            return None
+            return self.missing_extra()
         choices = " and ".join(" ".join(pair) for pair in self.available)
         return f"{self.model.name} exports only to {choices}"
 
+    def missing_extra(self) -> str | None:
+        """Why the network cannot be built with what is installed."""
+        architecture = ARCHITECTURES.get(self.model.name)
+        if self.model.build and architecture and architecture.extra:
+            try:
+                require_extra(*architecture.extra, purpose=self.model.name)
+            except InputError as error:
+                return str(error)
+        return None
+
     @cached_property
     def complexity(self) -> Complexity:
-        return count(self.model)
+        with confined_to_one_model():
+            return count(self.model)
 
     def export(self, format_name: str, precision: str, probe: Probe) -> Artefact:
         path = self._folder / f"{self._stem}.{precision}.{format_name}"
@@ -49,13 +61,8 @@ class Exporter:
             stored = read_intact(path)
             if stored and self._is_current(stored.manifest, probe):
                 return stored
-            try:
+            with confined_to_one_model():
                 return self._make(path, format_name, precision, probe)
-            except (ExportError, InputError, OSError):
-                raise
-            except Exception as error:
-                # Converters raise errors of every kind, and one model must not end the others.
-                raise ExportError(f"{type(error).__name__}: {error}") from error
 
     def _is_current(self, manifest: Manifest, probe: Probe) -> bool:
         return (

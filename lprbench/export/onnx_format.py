@@ -2,6 +2,7 @@
 
 import io
 import math
+import re
 import warnings
 from collections import Counter
 from collections.abc import Iterator
@@ -21,7 +22,7 @@ MAX_IR_VERSION = 8
 
 # Folding batch norm removes a few per cent of the parameters; anything more is a lost layer.
 _MIN_SHARE_OF_WEIGHTS_KEPT = 0.9
-_INTEGER_OPERATORS = {"DequantizeLinear", "DynamicQuantizeLinear", "QLinearConv", "QLinearMatMul"}
+_INTEGER_OPERATOR = re.compile("[Qq]uantize|Integer|^QLinear")
 
 
 def trace(network: "nn.Module", example: np.ndarray) -> onnx.ModelProto:
@@ -75,7 +76,7 @@ def to_fp16(graph: onnx.ModelProto) -> onnx.ModelProto:
 
 def stored_precision(graph: onnx.ModelProto) -> str:
     """The precision of a user's graph, as its contents show it."""
-    if any(node.op_type in _INTEGER_OPERATORS for node in graph.graph.node):
+    if any(_INTEGER_OPERATOR.search(node.op_type) for node in graph.graph.node):
         return "int8"
     elements = Counter[int]()
     for tensor in _weights(graph):

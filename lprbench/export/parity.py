@@ -18,6 +18,8 @@ TOLERANCES = {"fp32": 1e-3, "fp16": 5e-2}
 # Rounding may tip a near tie, so a rare other reading is no fault.
 _MIN_SHARE_OF_SAME_OUTPUTS = 0.75
 _SAME_BOX_IOU = 0.9
+# Untrained scores may all lie closer together than the tolerance, which any graph would then meet.
+_UNTRAINED_SHARE_OF_SPREAD = 0.1
 
 
 def check_parity(
@@ -29,7 +31,7 @@ def check_parity(
     trained: bool,
 ) -> Parity:
     stage = Stage(contract.model_dump(mode="json"), artefact)
-    differences, same = [], 0
+    differences, same, spread = [], 0, 0.0
     for image in probe.images:
         batch, placement = stage.preprocess(image)
         expected, found = reference(batch), artefact(batch)
@@ -37,17 +39,21 @@ def check_parity(
             differences.append(np.inf)
             continue
         differences.append(_difference(expected, found, contract, stage))
+        spread = max(spread, float(np.ptp(_scores(expected, stage))))
         same += _same_output(stage.decode(expected, placement), stage.decode(found, placement))
     worst = float(np.max(differences))
     # Untrained weights leave every class nearly tied, so only their numbers mean anything.
     reads_alike = not trained or same >= _MIN_SHARE_OF_SAME_OUTPUTS * len(probe.images)
+    tolerance = TOLERANCES[precision]
+    if not trained:
+        tolerance = min(tolerance, _UNTRAINED_SHARE_OF_SPREAD * spread)
     return Parity(
-        passed=worst <= TOLERANCES[precision] and reads_alike,
+        passed=worst <= tolerance and reads_alike,
         source=probe.source,
         inputs=len(probe.images),
         same_outputs=same,
         max_difference=worst if np.isfinite(worst) else None,
-        tolerance=TOLERANCES[precision],
+        tolerance=tolerance,
     )
 
 
@@ -56,13 +62,20 @@ def describe_failure(parity: Parity) -> str:
         return f"parity failed on {parity.source}: NaN, infinity or another output shape"
     return (
         f"parity failed on {parity.source}: {parity.same_outputs} of {parity.inputs} outputs are "
-        f"the same, and numbers differ by {parity.max_difference:.2g} (limit {parity.tolerance:g})"
+        f"the same, and numbers differ by {parity.max_difference:.2g} "
+        f"(limit {parity.tolerance:.2g})"
     )
+
+
+def _scores(output: np.ndarray, stage: Stage) -> np.ndarray:
+    decoder = stage.decode
+    return decoder.steps(output) if isinstance(decoder, SequenceDecoder) else output[:, 4:]
 
 
 def _difference(expected: np.ndarray, found: np.ndarray, contract: Contract, stage: Stage) -> float:
     if not isinstance(stage.decode, SequenceDecoder):
         gaps = np.abs(expected - found)
+        gaps[:, :4] *= max(contract.decoder.box_scale)
         gaps[:, :4] /= max(contract.input.height, contract.input.width)
         return float(gaps.max())
     expected, found = stage.decode.steps(expected), stage.decode.steps(found)

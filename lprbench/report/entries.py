@@ -107,7 +107,8 @@ def _reading(scored: list[tuple[Entry, OcrAccuracy]]) -> Table:
             entry.label,
             _how(entry),
             percent(scores.recognition_rate),
-            "-".join(f"{100 * end:.1f}" for end in scores.recognition_rate_interval or ()),
+            "-".join(f"{100 * end:.1f}" for end in scores.recognition_rate_interval or ())
+            or MISSING,
             percent(scores.recognition_rate_folded),
             percent(scores.character_accuracy),
             percent(scores.cer),

@@ -104,16 +104,20 @@ def _dress_axes(axes: Axes, fusion: Fusion, timed: bool) -> None:
 def _write_title(axes: Axes, fusion: Fusion, timed: bool) -> None:
     title = "Throughput against accuracy" if timed else "Ensemble size against accuracy"
     if fusion.platform:
-        title += f" on {_short(fusion.platform.name)}"
-    axes.set_title(title, loc="left", fontweight="bold", pad=36)
+        cpu = f" ({_short(fusion.platform.cpu)})" if fusion.platform.cpu else ""
+        title += f" on {_short(fusion.platform.name)}{cpu}"
     count = len(fusion.datasets)
     source = fusion.datasets[0].name if count == 1 else f"{count} datasets (unweighted mean)"
     lines = [
         f"Scored on {sum(dataset.n for dataset in fusion.datasets):,} test plates of {source}",
         f"Accuracy ranking chosen on {chosen_on(fusion)}",
     ]
+    if any(member.timed_on_a_busy_machine for member in fusion.members):
+        lines.append("Timed on a busy machine, so throughputs are too low")
+    height = 4 + 13 * len(lines)
+    axes.set_title(title, loc="left", fontweight="bold", pad=height + 6)
     subtitle = "\n".join(textwrap.shorten(printable(line), 110) for line in lines)
-    _write_beside(axes, subtitle, (0, 1), (0, 30), _GREY)
+    _write_beside(axes, subtitle, (0, 1), (0, height), _GREY)
 
 
 def _write_key(axes: Axes, fusion: Fusion) -> None:

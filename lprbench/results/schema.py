@@ -8,6 +8,7 @@ from typing import Literal, Self
 from pydantic import BaseModel, ConfigDict, PositiveFloat, model_validator
 
 FORMAT_VERSION = 1
+_MAX_CORE_WAIT_SHARE = 0.05
 
 ScoredSplit = Literal["test", "val"]
 Role = Literal["intra", "cross"]
@@ -63,7 +64,7 @@ class OcrAccuracy(Record):
     recognition_rate: float
     recognition_rate_folded: float
     recognition_rate_interval: tuple[float, float] | None = None
-    """95%, from resampling whole groups."""
+    """95%, from resampling whole groups. None where the groups are too few or alike to vary."""
     character_accuracy: float
     cer: float
     edit_distance: float
@@ -156,6 +157,10 @@ class Entry(Record):
     notes: list[str] = []
     latency_samples_ms: list[float] = []
     readings: dict[str, dict[ScoredSplit, Readings]] = {}
+
+    @property
+    def timed_on_a_busy_machine(self) -> bool:
+        return (self.core_wait_share or 0) > _MAX_CORE_WAIT_SHARE
 
     @model_validator(mode="after")
     def _label_defaults_to_the_model(self) -> Self:

@@ -33,7 +33,7 @@ def score_texts(
     )
 
 
-def rate_interval(right: np.ndarray, groups: Sequence[int]) -> tuple[float, float]:
+def rate_interval(right: np.ndarray, groups: Sequence[int]) -> tuple[float, float] | None:
     """A 95% bootstrap interval that resamples whole groups."""
     _, group_of = np.unique(groups, return_inverse=True)
     tallies = np.stack([np.bincount(group_of, right), np.bincount(group_of)], axis=1)
@@ -48,7 +48,8 @@ def rate_interval(right: np.ndarray, groups: Sequence[int]) -> tuple[float, floa
     draws = np.random.default_rng(0).multinomial(count, frequencies / count, _RESAMPLES)
     hits, totals = (draws @ kinds).T
     low, high = np.quantile(hits / totals, [_TAIL, 1 - _TAIL])
-    return float(low), float(high)
+    # One track resamples only to itself, which would pass for certainty.
+    return (float(low), float(high)) if low < high else None
 
 
 def mean_rates(accuracy: Mapping[str, OcrAccuracy]) -> MeanRates:

@@ -1,6 +1,7 @@
 """Reading and writing result files, and the journal of a run in progress."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 
 from lprbench.config import validate
@@ -46,6 +47,20 @@ class Journal:
 
     def __init__(self, result_path: Path) -> None:
         self.path = result_path.with_name(result_path.name + JOURNAL_SUFFIX)
+
+    def claim(self) -> bool:
+        """Make the journal, empty. False if there is one, as when another run has this name."""
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            self.path.touch(exist_ok=False)
+        except FileExistsError:
+            return False
+        return True
+
+    def has_entries(self) -> bool:
+        with suppress(FileNotFoundError), self.path.open("rb") as file:
+            return bool(file.readline() and file.read(1))
+        return False
 
     def start(self, header: Result) -> None:
         unfinished = header.model_copy(update={"complete": False})

@@ -40,3 +40,8 @@ def test_a_dataset_with_no_usable_image_is_bad_input(tmp_path):
     (tmp_path / "a.jpg").write_bytes(b"")
     with pytest.raises(InputError, match=r"no test image can be used \(a.jpg"):
         stage(tmp_path, [Sample("a.jpg", str(tmp_path / "a.jpg"), (Plate("A"),))])
+
+
+def test_a_dataset_says_which_models_it_cannot_score(tmp_path):
+    boxed = stage(tmp_path, [Sample("a", lambda: PIXELS, (Plate(box=(1, 1, 9, 9)),))])
+    assert boxed.record.notes == ["It has no plate texts, so readers are not scored on it."]

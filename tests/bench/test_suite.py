@@ -29,3 +29,19 @@ def test_a_faulty_suite_gets_one_line_with_the_fix(tmp_path, content, message):
     with pytest.raises(InputError) as refusal:
         load_suite(str(tmp_path / "s.yaml"))
     assert message in str(refusal.value) and "\n" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("models: [a]\nmodels: [b]", "line 2 repeats 'models'"),
+        ("name: 2027-13-45", "not valid YAML"),
+        ("models: " + "[" * 5000, "not valid YAML"),
+        ("models: crnn", "models: Input should be a list"),
+    ],
+    ids=["repeated", "date", "deep", "bare"],
+)
+def test_a_slip_in_the_yaml_is_named(tmp_path, content, message):
+    (tmp_path / "s.yaml").write_text(content)
+    with pytest.raises(InputError, match=message):
+        load_suite(str(tmp_path / "s.yaml"))

@@ -1,3 +1,5 @@
+import sys
+
 from tests.plates import read_json, write_crops
 
 
@@ -16,3 +18,13 @@ def test_export_writes_checked_files_and_then_uses_its_cache(cli, tmp_path):
 def test_a_format_that_cannot_be_made_is_reported(cli):
     outcome = cli("export", "--model", "crnn-mini", "--precision", "bf16")
     assert "unsupported: crnn-mini exports only to onnx fp32 and onnx fp16" in outcome.stdout
+
+
+def test_a_missing_extra_stops_only_its_own_model(cli, run, artefacts, monkeypatch):
+    monkeypatch.setitem(sys.modules, "ultralytics", None)
+    models = ["--model", "yolov12-n", "--model", "crnn-mini"]
+    outcome = cli("export", *models, "--precision", "fp32", "--out", artefacts)
+    assert outcome.code == 0 and "unsupported: yolov12-n needs the 'yolo' extra" in outcome.stdout
+    assert list(artefacts.glob("*/crnn-mini.fp32.onnx"))
+    _, result = run(models=["yolov12-n"], runtimes=["torch", "onnxruntime"])
+    assert ["'yolo' extra" in entry["reason"] for entry in result["entries"]] == [True, True]

@@ -84,3 +84,13 @@ def test_a_run_ends_with_its_fusion_only_if_it_has_two_readers(tmp_path, capfd):
     assert "Best ensemble" in capfd.readouterr().out
     written = {path.name for path in tmp_path.iterdir()}
     assert written == {"run.1.png", "run.1-2.json", "run.1-2.png", "run.1-2.svg"}
+    fuse_and_show(trio(), tmp_path / "run.1", force=True)
+    assert (tmp_path / "run.1.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_timing_on_a_busy_machine_is_flagged_wherever_it_is_used(cli, run):
+    result = trio()
+    result.entries[1].core_wait_share = 0.3
+    write_result(result, run)
+    assert "busy while it timed b," in cli("fuse", run).stderr
+    assert "busy machine" in run.with_name("run.v1-fusion.svg").read_text()

@@ -1,17 +1,21 @@
 import getpass
+import os
 import sys
+from datetime import datetime
 from pathlib import Path
 from platform import machine
 
 import numpy as np
 import pytest
 import yaml
+from filelock import FileLock
 
 from lprbench.data.datasets import load_dataset
 from lprbench.data.records import fingerprint
 from lprbench.models.catalogue import REFERENCE_FOLDER, resolve_model
 from lprbench.models.checkpoint import read_card, save_checkpoint
-from tests.plates import write_crops
+from lprbench.results.store import Journal
+from tests.plates import write_brief_suite, write_crops
 
 ONNX_FP32 = ("--runtime", "onnxruntime", "--precision", "fp32")
 
@@ -91,7 +95,7 @@ def test_unusable_images_and_foreign_characters_are_counted_and_named(run, plate
     labels = tmp_path / "plates/annotations.csv"
     labels.write_text(labels.read_text().replace(plates[1], "12가3456"), encoding="utf-8")
     outcome, result = run("--dataset", "plates", *ONNX_FP32)
-    assert outcome.code == 0 and "0.png" in outcome.stderr
+    assert outcome.code == 0 and "0.png" in outcome.stderr and "1 skipped in all" in outcome.stderr
     assert [each["name"] for each in result["datasets"][0]["skipped"]] == ["0.png"]
     scores = result["entries"][0]["accuracy"]["plates"]
     assert (scores["n"], scores["out_of_alphabet"]) == (5, 1)
@@ -106,7 +110,7 @@ def test_the_run_goes_on_past_a_crash_or_a_hang(run, plates, tmp_path, misdeed, 
         f'#!/bin/sh\nif mkdir failed; then {misdeed}; fi\nexec "{sys.executable}" "$@"\n'
     )
     python.chmod(0o755)
-    platform = {"python": str(python), "runtimes": {"onnxruntime": ["fp32", "fp16"]}}
+    platform = {"python": f"./{python.name}", "runtimes": {"onnxruntime": ["fp32", "fp16"]}}
     (tmp_path / "faulty.yaml").write_text(yaml.safe_dump(platform))
     outcome, result = run("--dataset", "plates", "--platform", "faulty.yaml", timeout_s=8)
     failed, next_one = result["entries"]
@@ -128,7 +132,9 @@ def test_what_cannot_run_is_an_unsupported_row(run):
         (["--model", "crnn-mni"], "Did you mean 'crnn-mini'?"),
         (["--suite", "quik"], "Did you mean 'quick'?"),
         (["--platform", "mainframe"], "Unknown platform"),
+        (["--platform", "local", "--platform", "local"], "one platform"),
         (["--out", "old.json"], "already exists"),
+        (["--out", "old.json/new.json"], "Check the path"),
     ],
 )
 def test_bad_input_gets_one_line_and_loses_nothing(cli, tmp_path, arguments, message):
@@ -143,3 +149,52 @@ def test_the_shipped_reader_reads_real_plates(run, real_data):
     scores = result["entries"][0]["accuracy"]["openalpr-eu"]
     assert (scores["n"], scores["role"]) == (108, "cross")
     assert scores["recognition_rate_folded"] >= 0.85
+
+
+@pytest.mark.parametrize("runtime", ["torch", "onnxruntime"])
+def test_a_model_that_cannot_be_counted_is_a_failed_row(run, monkeypatch, tmp_path, runtime):
+    def count(model):
+        raise RuntimeError(f"no {tmp_path}/layer.py")
+
+    monkeypatch.setattr("lprbench.export.exporter.count", count)
+    outcome, result = run("--runtime", runtime, "--precision", "fp32", "--artefacts", "new")
+    assert outcome.code == 1
+    assert [each["reason"] for each in result["entries"]] == ["RuntimeError: no layer.py"]
+
+
+def test_a_run_keeps_off_the_name_that_another_has_claimed(cli, run, monkeypatch, tmp_path):
+    assert Journal(tmp_path / "result.json").claim()
+    outcome, result = run("--runtime", "tensorrt")
+    assert outcome.code == 2 and "going on" in outcome.stderr and result is None
+
+    class OneSecond(datetime):
+        now = staticmethod(lambda: datetime(2027, 1, 1))
+
+    def start_another(*_):
+        monkeypatch.setattr("lprbench.bench.runner._stage", lambda *_: [])
+        cli(*arguments)
+        return []
+
+    arguments = ["run", "--suite", write_brief_suite(tmp_path / "s.yaml"), "--runtime", "tensorrt"]
+    monkeypatch.setattr("lprbench.cli.run.datetime", OneSecond)
+    monkeypatch.setattr("lprbench.bench.runner._stage", start_another)
+    cli(*arguments)
+    assert [path.suffix for path in (tmp_path / "results").iterdir()] == [".json", ".json"]
+
+
+def test_an_interrupted_run_with_no_entry_leaves_nothing_in_the_way(run, monkeypatch, tmp_path):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("lprbench.bench.runner._entry", interrupt)
+    outcome, _ = run()
+    assert outcome.code == 130 and not list(tmp_path.glob("result*"))
+
+
+def test_a_run_removes_the_pictures_of_killed_runs_but_not_of_living_ones(run):
+    runs = Path(os.environ["XDG_CACHE_HOME"], "lprbench", "runs")
+    for name in ("killed", "living"):
+        (runs / name / "images").mkdir(parents=True)
+    with FileLock(runs / "living" / "in-use.lock"):
+        run("--runtime", "tensorrt")
+    assert [path.name for path in runs.iterdir()] == ["living"]

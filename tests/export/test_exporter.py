@@ -7,6 +7,7 @@ import torch
 
 from lprbench.export.errors import ExportError
 from lprbench.export.exporter import Exporter
+from lprbench.export.onnx_format import stored_precision
 from lprbench.export.probe import Probe
 from lprbench.models.contract import Contract
 from lprbench.models.model import Model
@@ -81,3 +82,9 @@ def test_a_wrong_graph_is_refused_and_not_kept(export, tmp_path, network, reason
     with pytest.raises(ExportError, match=reason):
         export(network)
     assert not list(tmp_path.rglob("*.onnx*"))
+
+
+def test_a_graph_with_only_its_lstm_quantised_is_not_called_fp32():
+    node = onnx.helper.make_node("DynamicQuantizeLSTM", ["x"], ["y"], domain="com.microsoft")
+    graph = onnx.helper.make_model(onnx.helper.make_graph([node], "g", [], []))
+    assert stored_precision(graph) == "int8"

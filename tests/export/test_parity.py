@@ -46,3 +46,18 @@ def test_a_moved_box_fails():
     box = [[50], [50], [40], [10], [0.9]]
     assert parity(box, box, "plate-boxes").passed
     assert not parity(box, [[50], [53], [40], [10], [0.9]], "plate-boxes").passed
+
+
+def test_untrained_scores_that_lie_close_together_get_a_closer_limit():
+    flat = np.array([[0.24, 0.25, 0.25, 0.26]])
+    assert parity(flat, flat + 1e-4, trained=False).passed
+    assert not parity(flat, flat[:, ::-1], trained=False).passed
+
+
+def test_boxes_given_as_fractions_are_held_to_the_same_limit():
+    decoder = {"kind": "plate-boxes", "box_scale": (100, 100)}
+    contract = Contract(input={"height": 100, "width": 100}, decoder=decoder)
+    box = np.array([[[0.5], [0.5], [0.4], [0.1], [0.9]]])
+    moved = box + np.array([[[0.01], [0], [0], [0], [0]]])
+    outcome = check_parity(lambda _: box, lambda _: moved, contract, PROBE, "fp32", True)
+    assert outcome.max_difference == pytest.approx(0.01)

@@ -55,3 +55,7 @@ def test_means_over_datasets_ignore_their_sizes():
     large = score_texts(["A"] * 99, ["A"] * 99).model_copy(update={"role": "intra"})
     means = mean_rates({"large": large, "small": score_texts(["A"], ["B"])})
     assert (means.all, means.intra, means.cross) == (0.5, 1, None)
+
+
+def test_one_track_has_no_interval():
+    assert rate_interval(np.array([True, False, True]), [0, 0, 0]) is None
