@@ -61,8 +61,10 @@ def fetch(download: Download, folder: Path, url: str, advance: Callable[[int], N
         raise InputError(f"'{url}' is not an http or https address. Correct --mirror.")
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} exists and holds something else. Choose another --out.")
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".fetch-", dir=folder.parent) as temporary:
+    # An existing folder's parent may be read-only.
+    base = folder if folder.exists() else folder.parent
+    base.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".fetch-", dir=base) as temporary:
         scratch = Path(temporary, "files")
         scratch.mkdir()
         with ThreadPoolExecutor(_CONNECTIONS) as pool:
@@ -76,8 +78,11 @@ def fetch(download: Download, folder: Path, url: str, advance: Callable[[int], N
                 "Try again, or from another --mirror."
             )
         if folder.exists():
-            folder.rmdir()
-        scratch.rename(folder)
+            # It may be the working folder, so it stays.
+            for name in download.files:
+                (scratch / name).rename(folder / name)
+        else:
+            scratch.rename(folder)
 
 
 def _get(url: str) -> bytes:

@@ -33,6 +33,9 @@ def read_text(
 
 def decode_text(raw: bytes, path: str | Path, encoding: str | None) -> str:
     """`encoding` is one name, or the several that a layout allows, with commas between."""
+    if raw.isascii() and not encoding:
+        # The same text as below, in half the time for a dataset with a label file an image.
+        return raw.decode()
     # The library ranks readings as prose, and so takes GBK plates for CP949: none is ruled out.
     readings = charset_normalizer.from_bytes(
         raw, cp_isolation=(encoding or _ENCODINGS).split(","), threshold=100, enable_fallback=False

@@ -165,6 +165,13 @@ def test_a_failed_fetch_leaves_nothing(cli, served, tmp_path, content, cause):
     assert list((tmp_path / "datasets").iterdir()) == []
 
 
+def test_fetch_fills_an_empty_working_folder(cli, served, tmp_path, monkeypatch):
+    (tmp_path / "here").mkdir()
+    monkeypatch.chdir(tmp_path / "here")
+    assert cli("data", "fetch", "openalpr-eu", "--out", ".").code == 0
+    assert sorted(path.name for path in (tmp_path / "here").iterdir()) == ["a.jpg", "a.txt"]
+
+
 def test_fetch_leaves_a_users_folder_alone(cli, served, tmp_path):
     mine = write(tmp_path / "mine", {"a.txt": "mine"})
     assert cli("data", "fetch", "openalpr-eu", "--out", mine).code == 2

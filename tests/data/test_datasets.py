@@ -237,3 +237,15 @@ def test_a_text_mangled_by_a_spreadsheet_is_left_out(tmp_path, text):
     dataset = load(tmp_path, {"annotations.csv": table, "a.jpg": IMAGE, "b.jpg": IMAGE})
     assert texts(dataset) == {"b.jpg": ["123450"]}
     assert text in reasons(dataset)["a.jpg"]
+
+
+@pytest.mark.parametrize("layout", ["file-name", "openalpr"])
+def test_listed_training_images_are_not_taken_for_test_plates(tmp_path, layout):
+    files = {"AB123.jpg": "", "CD456.jpg": "", "train.txt": "AB123.jpg", "test.txt": "CD456.jpg"}
+    if layout == "openalpr":
+        files |= {f"{text}.txt": f"{text}.jpg 1 1 9 9 {text}" for text in ("AB123", "CD456")}
+    dataset = load(tmp_path, files)
+    assert (dataset.layout, splits(dataset)) == (
+        layout,
+        {"AB123.jpg": "train", "CD456.jpg": "test"},
+    )

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from lprbench.data.folder import Folder
 from lprbench.data.labels import Finding, Label, Note, make_plate, skip
 from lprbench.data.paths import NOT_UTF8, stem_of
+from lprbench.data.split_lists import with_listed_splits
 from lprbench.data.text import decode_text
 from lprbench.device.pipeline.text import normalise
 
@@ -41,6 +42,10 @@ def recognise(folder: Folder) -> bool:
 
 def read(folder: Folder) -> Iterator[Finding]:
     yield Note("The texts are the images' file names, and each image is taken as a plate crop.")
+    yield from with_listed_splits(folder, _labels(folder))
+
+
+def _labels(folder: Folder) -> Iterator[Finding]:
     stems = [_stem(folder, image) for image in folder.images]
     known = set(stems)
     for image, stem in zip(folder.images, stems, strict=True):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from lprbench.data.folder import Folder
 from lprbench.data.labels import Finding, Label, box_from_size, make_plate, read_label_files
+from lprbench.data.split_lists import with_listed_splits
 
 _NUMBER = r"[\s,;]+(-?\d+(?:\.\d+)?)"
 _LINE = re.compile(rf"\S.{{0,255}}?\.[A-Za-z]{{3,4}}{_NUMBER * 4}(?:[\s,;]+([^\t,;]*).*)?")
@@ -15,7 +16,7 @@ def recognise(folder: Folder) -> bool:
 
 
 def read(folder: Folder) -> Iterator[Finding]:
-    return read_label_files(folder, folder.label_texts, _parse)
+    return with_listed_splits(folder, read_label_files(folder, folder.label_texts, _parse))
 
 
 def _lines(text: str) -> Iterator[str]:
