@@ -47,8 +47,11 @@ def check_parity(
     tolerance = TOLERANCES[precision]
     if not trained:
         tolerance = min(tolerance, _UNTRAINED_SHARE_OF_SPREAD * spread)
+    # In FP16 a rectifier samples a fraction of a pixel away, which sways a doubtful plate's scores.
+    needed = _MIN_SHARE_OF_SAME_OUTPUTS if precision == "fp16" else 1
+    close = np.isfinite(worst) and np.mean(np.less_equal(differences, tolerance)) >= needed
     return Parity(
-        passed=worst <= tolerance and reads_alike,
+        passed=bool(close) and reads_alike,
         source=probe.source,
         inputs=len(probe.images),
         same_outputs=same,

@@ -61,3 +61,21 @@ def test_boxes_given_as_fractions_are_held_to_the_same_limit():
     moved = box + np.array([[[0.01], [0], [0], [0], [0]]])
     outcome = check_parity(lambda _: box, lambda _: moved, contract, PROBE, "fp32", True)
     assert outcome.max_difference == pytest.approx(0.01)
+
+
+@pytest.mark.parametrize(
+    ("precision", "errors", "passed"),
+    [
+        ("fp16", [0, 0, 0, 0.08], True),
+        ("fp16", [0, 0, 0.08, 0.08], False),
+        ("fp16", [0, 0, 0, np.nan], False),
+        ("fp32", [0, 0, 0, 0.08], False),
+    ],
+)
+def test_only_fp16_may_sway_a_rare_plate(precision, errors, passed):
+    contract = Contract(input={"height": 8, "width": 8}, decoder={"kind": "ctc", "alphabet": "ABC"})
+    sure, errors = np.array([SURE]), iter(errors)
+    outcome = check_parity(
+        lambda _: sure, lambda _: sure + next(errors), contract, PROBE, precision, True
+    )
+    assert outcome.passed == passed
