@@ -162,7 +162,7 @@ class Corpus:
             try:
                 items += self._read(sample, wanted) if wanted else []
             except UnreadableImage as error:
-                faults["images", f"the file {error.reason}"].append(sample.name)
+                faults["images", error.reason].append(sample.name)
             self._observer.advance(f"Reading {name}", done, len(samples))
         for (things, reason), names in faults.items():
             self._report(name, names, things, reason)
