@@ -6,6 +6,7 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Iterator
+from graphlib import TopologicalSorter
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -64,14 +65,33 @@ def _check_traced(graph: onnx.ModelProto, params: int) -> None:
 def to_fp16(graph: onnx.ModelProto) -> onnx.ModelProto:
     """FP16 weights and activations, with the FP32 input and output kept."""
     from onnxruntime.transformers.float16 import convert_float_to_float16
-    from onnxruntime.transformers.onnx_model import OnnxModel
 
     # The converter works in place.
     copy = onnx.load_from_string(graph.SerializeToString())
     converted = convert_float_to_float16(copy, keep_io_types=True)
     # It appends its casts at the end, and TensorRT reads nodes in order.
-    OnnxModel.graph_topological_sort(converted.graph, is_deterministic=True)
+    _sort_nodes(converted.graph)
     return converted
+
+
+def _sort_nodes(graph: onnx.GraphProto) -> None:
+    """onnxruntime's own sort takes quadratic time, which shows on an unrolled decoder."""
+    nodes = list(graph.node)
+    makers = {name: index for index, node in enumerate(nodes) for name in node.output if name}
+    needs = {
+        index: [makers[name] for name in _inputs(node) if name in makers]
+        for index, node in enumerate(nodes)
+    }
+    graph.ClearField("node")
+    graph.node.extend(nodes[index] for index in TopologicalSorter(needs).static_order())
+
+
+def _inputs(node: onnx.NodeProto) -> Iterator[str]:
+    """With those that the bodies of an If or a Loop take from outside."""
+    yield from node.input
+    for attribute in node.attribute:
+        for inner in attribute.g.node:
+            yield from _inputs(inner)
 
 
 def stored_precision(graph: onnx.ModelProto) -> str:

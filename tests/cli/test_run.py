@@ -9,12 +9,14 @@ import numpy as np
 import pytest
 import yaml
 from filelock import FileLock
+from PIL import Image
 
 from lprbench.data.datasets import load_dataset
 from lprbench.data.records import fingerprint
 from lprbench.models.catalogue import REFERENCE_FOLDER, resolve_model
 from lprbench.models.checkpoint import read_card, save_checkpoint
 from lprbench.results.store import Journal
+from tests.models.test_description import describe, save_graph, save_tflite
 from tests.plates import write_brief_suite, write_crops
 
 ONNX_FP32 = ("--runtime", "onnxruntime", "--precision", "fp32")
@@ -198,3 +200,29 @@ def test_a_run_removes_the_pictures_of_killed_runs_but_not_of_living_ones(run):
     with FileLock(runs / "living" / "in-use.lock"):
         run("--runtime", "tensorrt")
     assert [path.name for path in runs.iterdir()] == ["living"]
+
+
+def test_a_users_tflite_file_is_measured_and_scored(run, plates):
+    pytest.importorskip("ai_edge_litert")
+    save_tflite([1, 1, 2, 3])
+    spec = {"height": 1, "width": 2, "layout": "nhwc"}
+    describe({"kind": "positions", "alphabet": "AB"}, file="own.tflite", input=spec)
+    _, result = run("--dataset", "plates", models=["own.yaml"])
+    (entry,) = result["entries"]
+    assert (entry["runtime"], entry["precision"], entry["status"]) == ("tflite", "fp32", "ok")
+    assert entry["size_bytes"] == Path("own.tflite").stat().st_size
+    assert entry["accuracy"]["plates"]["n"] == 6 and entry["flops"] is None
+
+
+def test_a_users_detector_is_scored_on_boxes_alone(run, tmp_path):
+    (tmp_path / "lot").mkdir()
+    for name in "ab":
+        Image.new("RGB", (240, 80)).save(tmp_path / "lot" / f"{name}.png")
+    rows = "image_path,plate_text,x1,y1,x2,y2\na.png,,80,20,160,60\nb.png,,0,0,30,10\n"
+    (tmp_path / "lot/annotations.csv").write_text(rows)
+    save_graph(np.array([[[12], [4], [8], [4], [0.9]]], np.float32))
+    describe({"kind": "plate-boxes", "alphabet": ""})
+    outcome, result = run("--dataset", "lot", *ONNX_FP32, models=["own.yaml"])
+    assert "Detection on lot: 2 test images" in outcome.stdout
+    rates = result["entries"][0]["detection"]["lot"]["iou_70"]
+    assert (rates["precision"], rates["recall"]) == (0.5, 0.5)
