@@ -6,6 +6,10 @@ from lprbench.config import Config
 from lprbench.models.contract import Contract
 
 LATIN = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+KOREAN = (
+    "0123456789가강거경고광구기나남너노누다대더도두라러로루마머모무바배버보부북"
+    "사산서세소수아어오우울원인자저전제조종주천충하허호"
+)
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,9 @@
-"""The table of readers that give text directly: those of both papers, and a mini of each."""
+"""The table of readers that give text directly: those of both papers, their minis, and ours."""
 
+from dataclasses import replace
 from typing import Any
 
-from lprbench.models.architecture import LATIN, Architecture
+from lprbench.models.architecture import KOREAN, LATIN, Architecture
 from lprbench.models.contract import Contract, DecoderSpec, InputSpec
 from lprbench.models.options import (
     EncoderDecoderOptions,
@@ -38,8 +39,8 @@ _MINI_RESNET18 = {
 }
 
 
-def _contract(spec: InputSpec, kind: Any) -> Contract:
-    return Contract(input=spec, decoder=DecoderSpec(kind=kind, alphabet=tuple(LATIN)))
+def _contract(spec: InputSpec, kind: Any, alphabet: str = LATIN) -> Contract:
+    return Contract(input=spec, decoder=DecoderSpec(kind=kind, alphabet=tuple(alphabet)))
 
 
 def _four_stage(
@@ -139,4 +140,8 @@ READERS = {
     ),
     "strided-ctc": _four_stage_mini("ctc", _STRIDED, **_MINI_STRIDED),
     "strided-attn": _four_stage_mini("tokens", _STRIDED, **_MINI_STRIDED),
+}
+READERS |= {
+    f"{name}-kr": replace(READERS[name], contract=_contract(_MINI, "tokens", KOREAN))
+    for name in ("resnet-attn-lstm-mini", "mobilenet-transformer-mini")
 }

@@ -5,6 +5,7 @@ import sys
 import pytest
 import torch
 
+from lprbench.data.synth.regions import korea
 from lprbench.errors import InputError
 from lprbench.models import catalogue
 from lprbench.models.architectures import ARCHITECTURES, build_network, resolve_options
@@ -27,6 +28,14 @@ def test_resolving_every_name_does_not_import_pytorch():
         "[resolve_model(name) for name in catalogue_names()]; sys.exit('torch' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+@pytest.mark.parametrize("name", ["resnet-attn-lstm-mini", "mobilenet-transformer-mini"])
+def test_a_korean_mini_is_the_latin_one_with_the_generators_alphabet(name):
+    latin, korean = ARCHITECTURES[name], ARCHITECTURES[f"{name}-kr"]
+    assert korean.contract.decoder.alphabet == tuple(sorted(set(korea.ALPHABET)))
+    assert korean.contract.input == latin.contract.input
+    assert dataclasses.replace(korean, contract=latin.contract) == latin
 
 
 def test_no_two_models_share_a_hash():
