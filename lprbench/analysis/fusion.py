@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from lprbench.analysis.fusion_schema import Ensemble, Fusion, Ranking, RatedMember, Rates
+from lprbench.analysis.fusion_schema import Ensemble, Fusion, Ranking, RatedMember, Rates, best_of
 from lprbench.analysis.pool import Pool
 from lprbench.analysis.rating import Rater
 from lprbench.device.pipeline.vote import STRATEGIES
@@ -44,7 +44,7 @@ def fuse_pool(
         members=[members[row] for row in orders["accuracy"]],
         left_out=pool.left_out,
         notes=[*pool.notes, *_caveats(pool, rater)],
-        best=min(ensembles, key=_merit),
+        best=best_of(ensembles),
         ensembles=ensembles,
     )
 
@@ -108,16 +108,6 @@ def _ensemble(
 
 def _fps(latency_ms: float | None) -> float | None:
     return None if latency_ms is None else 1000 / latency_ms
-
-
-def _merit(ensemble: Ensemble) -> tuple[float, float, int, bool]:
-    """Lowest is best. Among equals, Paper F's best strategy is preferred."""
-    return (
-        -ensemble.selection_rate,
-        ensemble.latency_ms or math.inf,
-        len(ensemble.models),
-        ensemble.strategy != "mv-hc",
-    )
 
 
 def _caveats(pool: Pool, rater: Rater) -> list[str]:

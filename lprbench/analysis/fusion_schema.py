@@ -1,5 +1,7 @@
 """The file that `lprbench fuse` writes, format version 1."""
 
+import math
+from collections.abc import Iterable
 from typing import Literal
 
 from lprbench.analysis.pool import Member
@@ -30,6 +32,19 @@ class Ensemble(Rates):
     latency_ms: float | None
     """The sum of the members' means."""
     fps: float | None
+
+
+def best_of(ensembles: Iterable[Ensemble]) -> Ensemble:
+    """By the selection plates. Among equals, Paper F's best strategy is preferred."""
+    return min(
+        ensembles,
+        key=lambda each: (
+            -each.selection_rate,
+            each.latency_ms or math.inf,
+            len(each.models),
+            each.strategy != "mv-hc",
+        ),
+    )
 
 
 class TestedDataset(Record):

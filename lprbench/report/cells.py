@@ -40,7 +40,8 @@ def make_table(
     for header in names:
         table.add_column(header, overflow="fold")
     for header in figures:
-        table.add_column(header, justify="right", no_wrap=True, overflow="fold")
+        lines = Text("\n".join(map(printable, header.split("\n"))))
+        table.add_column(lines, justify="right", no_wrap=True, overflow="fold")
     for row in rows:
         table.add_row(*(Text(printable(cell)) for cell in row))
     return table

@@ -1,12 +1,21 @@
-"""A fusion in the terminal: Paper F's Tables 4 and 6, and the best ensemble by dataset."""
+"""A fusion in the terminal: Paper F's Tables 3 to 6."""
 
 from collections.abc import Iterator
+from statistics import fmean
+from textwrap import fill
 
 from rich.table import Table
 
-from lprbench.analysis.fusion_schema import Ensemble, Fusion, Ranking
+from lprbench.analysis.fusion_schema import Ensemble, Fusion, Ranking, Rates, TestedDataset, best_of
 from lprbench.report.cells import make_table, milliseconds, percent, three_digits
 from lprbench.report.fusion_wording import chosen_on, entries_used
+
+_DATASETS_A_TABLE = 3
+_BY_ROLE = {
+    "intra": "sets that were trained on (Paper F, Table 3)",
+    "cross": "sets never seen (Paper F, Table 5)",
+    None: "sets that are neither intra nor cross",
+}
 
 
 def fusion_tables(fusion: Fusion) -> Iterator[tuple[str, Table]]:
@@ -20,7 +29,13 @@ def fusion_tables(fusion: Fusion) -> Iterator[tuple[str, Table]]:
                 f"Speed of the top models by {ranking} (Paper F, Table 6)",
                 _speed(fusion, ranking),
             )
-    yield f"{rate} on the test plates", _datasets(fusion)
+    roles = {dataset.role for dataset in fusion.datasets}
+    for role, sets in _BY_ROLE.items():
+        datasets = [dataset for dataset in fusion.datasets if dataset.role == role]
+        heading = f"{rate} on {'the test plates' if roles == {None} else sets}"
+        # More columns than this would not fit a terminal.
+        for start in range(0, len(datasets), _DATASETS_A_TABLE):
+            yield heading, _datasets(fusion, datasets, start)
 
 
 def verdict(fusion: Fusion) -> list[str]:
@@ -67,28 +82,25 @@ def _speed(fusion: Fusion, ranking: Ranking) -> Table:
     return make_table(["Models"], figures, rows)
 
 
-def _datasets(fusion: Fusion) -> Table:
-    pair = (fusion.members[0], fusion.best)
-    rows = [
-        [
-            f"{dataset.name} ({dataset.role})" if dataset.role else dataset.name,
-            f"{dataset.n:,}",
-            *(percent(each.recognition_rate_by_dataset[dataset.name]) for each in pair),
-        ]
-        for dataset in fusion.datasets
-    ]
-    roles = {dataset.role for dataset in fusion.datasets}
-    means = {
-        "Mean of intra sets": [each.recognition_rate_intra for each in pair],
-        "Mean of cross sets": [each.recognition_rate_cross for each in pair],
-    }
-    if len(roles) > 1:
-        rows += [
-            [name, "", *map(percent, rates)] for name, rates in means.items() if None not in rates
-        ]
-    if len(fusion.datasets) > 1:
-        rows.append(["Mean", "", *(percent(each.recognition_rate) for each in pair)])
-    return make_table(["Dataset"], ["Plates", "Best model", "Best ensemble"], rows)
+def _datasets(fusion: Fusion, datasets: list[TestedDataset], start: int) -> Table:
+    """Each model, then each strategy's best ensemble. The last table of a role has its mean."""
+    readers: list[tuple[str, Rates]] = [(member.name, member) for member in fusion.members]
+    for strategy in fusion.strategies:
+        best = best_of(each for each in fusion.ensembles if each.strategy == strategy)
+        readers.append((f"{strategy}, top {len(best.models)} by {best.ranking}", best))
+    shown = datasets[start : start + _DATASETS_A_TABLE]
+    columns = {f"{fill(each.name, 14)}\nn={each.n:,}": [each] for each in shown}
+    if len(datasets) > 1 and shown[-1] is datasets[-1]:
+        columns[f"Mean of {len(datasets)}"] = datasets
+    rows = (
+        [name, *(percent(_mean_rate(rates, column)) for column in columns.values())]
+        for name, rates in readers
+    )
+    return make_table(["Model or ensemble"], list(columns), rows)
+
+
+def _mean_rate(rates: Rates, datasets: list[TestedDataset]) -> float:
+    return fmean(rates.recognition_rate_by_dataset[each.name] for each in datasets)
 
 
 def _newcomer(ensemble: Ensemble) -> str:

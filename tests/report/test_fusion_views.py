@@ -45,15 +45,17 @@ def test_names_stay_text_in_tables_and_charts():
     assert "\a" not in tables
 
 
-def test_intra_and_cross_sets_each_get_a_mean():
+def test_intra_and_cross_sets_each_get_their_tables_and_mean():
     pool = simulated_pool(["a", "b"], 10)
     [plates] = pool.plate_sets
     seen = replace(plates, dataset="lot", role="intra", texts=[plates.truths] * 2)
     unseen = replace(plates, dataset="road", role="cross", texts=[[""] * 10] * 2)
-    tables = " ".join(printed(fuse_pool(replace(pool, plate_sets=[seen, unseen])), 80).split())
-    assert tables.endswith(
-        "Mean of intra sets 100.0% 100.0% Mean of cross sets 0.0% 0.0% Mean 50.0% 50.0%"
-    )
+    others = [replace(unseen, dataset=f"[red]{n}", texts=[plates.truths] * 2) for n in range(3)]
+    fusion = fuse_pool(replace(pool, plate_sets=[seen, unseen, *others]))
+    headings = [heading for heading, _ in fusion_tables(fusion)]
+    assert [heading[-8:-1] for heading in headings[-3:]] == ["Table 3", "Table 5", "Table 5"]
+    tables = " ".join(printed(fusion, 80).split())
+    assert "[red]2" in tables and "Mean of 4" in tables and "a 100.0% 75.0%" in tables
 
 
 def test_a_misread_plate_is_never_rounded_away():
