@@ -1,6 +1,8 @@
 """`lprbench models`: the catalogue, with each model's size and cost."""
 
 import json
+from collections.abc import Callable
+from functools import partial
 from typing import Annotated, Any
 
 import typer
@@ -13,19 +15,15 @@ def models(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")] = False,
 ) -> None:
     """List the models with their input size, parameters and FLOPs."""
-    from rich.progress import track
-
+    from lprbench.cli.progress import show_progress
     from lprbench.models.catalogue import catalogue_names
 
-    progress = console(stderr=True)
-    names = track(
-        catalogue_names(),
-        "Counting (kept for next time)",
-        console=progress,
-        transient=True,
-        disable=not progress.is_terminal,
-    )
-    rows = [_row(name) for name in names]
+    names, rows = catalogue_names(), []
+    with show_progress() as progress:
+        progress.begin("", len(names))
+        for name in names:
+            rows.append(_row(name, partial(progress.describe, f"Counting {name}")))
+            progress.advance(1)
     if as_json:
         typer.echo(json.dumps(rows, indent=2))
     else:
@@ -35,13 +33,13 @@ def models(
             warn(row["note"])
 
 
-def _row(name: str) -> dict[str, Any]:
+def _row(name: str, announce: Callable[[], None]) -> dict[str, Any]:
     from lprbench.models.catalogue import resolve_model
     from lprbench.models.complexity import Complexity, count
 
     model = resolve_model(name)
     try:
-        complexity = count(model)
+        complexity = count(model, announce)
         uncounted = ", ".join(complexity.uncounted_operators)
         note = f"The FLOPs of {name} leave out: {uncounted}." if uncounted else None
     except InputError as error:

@@ -1,27 +1,25 @@
 """A model's parameters and FLOPs. Counts are cached, since a large network takes seconds."""
 
 import hashlib
+from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
-from importlib import metadata
-from pathlib import Path
 
 from platformdirs import user_cache_path
 from pydantic import ValidationError
 
 from lprbench.files import write_atomically
+from lprbench.models.code_version import code_sha256
 from lprbench.models.counting.record import Complexity
 from lprbench.models.model import Model
 
-# The libraries that define some of the networks.
-_NETWORK_LIBRARIES = ("timm", "ultralytics", "ultralytics-opencv-headless")
 
-
-def count(model: Model) -> Complexity:
-    key = hashlib.sha256(f"{model.sha256} {_code_version()}".encode()).hexdigest()
+def count(model: Model, announce: Callable[[], None] = lambda: None) -> Complexity:
+    """`announce` is called first if the count is not in the cache."""
+    key = hashlib.sha256(f"{model.sha256} {code_sha256()}".encode()).hexdigest()
     stored = user_cache_path("lprbench") / "complexity" / f"{key}.json"
     with suppress(OSError, ValidationError):
         return Complexity.model_validate_json(stored.read_bytes())
+    announce()
     complexity = _count_afresh(model)
     # A read-only home only makes the next call slower.
     with suppress(OSError):
@@ -30,23 +28,16 @@ def count(model: Model) -> Complexity:
 
 
 def _count_afresh(model: Model) -> Complexity:
+    spec = model.contract.input
     if model.build is not None:
         from lprbench.models.counting.traced import count_network
 
-        return count_network(model.build(), model.contract.input)
-    if model.graph_file is not None and model.graph_file.suffix.lower() == ".onnx":
+        return count_network(model.build(), spec)
+    assert model.graph_file is not None
+    if model.graph_file.suffix.lower() == ".onnx":
         from lprbench.models.counting.onnx_graph import count_graph
 
-        return count_graph(model.graph_file, model.contract.input)
-    return Complexity()
+        return count_graph(model.graph_file, spec)
+    from lprbench.models.counting.tflite_graph import count_tflite
 
-
-@cache
-def _code_version() -> str:
-    digest = hashlib.sha256()
-    for source in sorted(Path(__file__).parent.rglob("*.py")):
-        digest.update(source.read_bytes())
-    for library in _NETWORK_LIBRARIES:
-        with suppress(metadata.PackageNotFoundError):
-            digest.update(f"{library} {metadata.version(library)}".encode())
-    return digest.hexdigest()
+    return count_tflite(model.graph_file, spec)

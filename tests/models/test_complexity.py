@@ -18,7 +18,6 @@ from lprbench.models.contract import InputSpec
 from lprbench.models.counting.traced import count_network
 
 MANUAL = Path(__file__).parents[2] / "docs" / "models.md"
-FULL_SIZE = [name for name in catalogue_names() if not name.endswith("-mini")]
 
 
 @pytest.fixture(autouse=True)
@@ -26,7 +25,7 @@ def own_cache(monkeypatch, tmp_path):
     monkeypatch.setattr(complexity, "user_cache_path", lambda name: tmp_path / "cache")
 
 
-@pytest.mark.parametrize("name", FULL_SIZE)
+@pytest.mark.parametrize("name", catalogue_names())
 def test_flops_agree_with_pytorchs_own_counter_and_with_the_manual(name, monkeypatch):
     architecture = ARCHITECTURES[name]
     if architecture.extra and not importlib.util.find_spec(architecture.extra[0]):
@@ -41,6 +40,8 @@ def test_flops_agree_with_pytorchs_own_counter_and_with_the_manual(name, monkeyp
     assert ours.uncounted_operators == ()
     size = "×".join(map(str, spec.shape[1:]))
     row = f"| `{name}` | {size} | {ours.params:,} | {ours.flops / 1e9:.2f} |"
+    if "-mini" in name or name.startswith("strided-"):
+        row = f"| `{name}` | {ours.params:,} | {ours.flops / 1e6:.0f} |"
     assert row in MANUAL.read_text(encoding="utf-8")
 
 
@@ -74,7 +75,7 @@ def test_a_count_is_kept_until_the_model_or_the_code_changes(monkeypatch, tmp_pa
     next((tmp_path / "cache").rglob("*.json")).write_text("{cut sho")
     count(model)
     count(dataclasses.replace(model, sha256="other weights"))
-    monkeypatch.setattr(complexity, "_code_version", lambda: "other code")
+    monkeypatch.setattr(complexity, "code_sha256", lambda: "other code")
     count(model)
     assert len(builds) == 4
 

@@ -1,1 +1,1 @@
-"""Counting parameters and FLOPs, in a PyTorch network or in an ONNX file."""
+"""Counting parameters and FLOPs, in a PyTorch network or in an ONNX or TFLite file."""
