@@ -1,5 +1,6 @@
 """What a network takes and gives. `model_dump(mode="json")` is the form the device reads."""
 
+import unicodedata
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, PositiveFloat, field_validator, model_validator
@@ -77,7 +78,7 @@ class DecoderSpec(Config):
     def _split_into_characters(cls, value: object) -> object:
         if isinstance(value, int):
             raise ValueError("put the alphabet in quotes, or YAML reads it as a number")
-        return tuple(value) if isinstance(value, str) else value
+        return tuple(unicodedata.normalize("NFC", value)) if isinstance(value, str) else value
 
     @model_validator(mode="after")
     def _readers_need_an_alphabet(self) -> Self:

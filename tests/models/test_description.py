@@ -3,6 +3,7 @@ import json
 import re
 import subprocess
 import sys
+import unicodedata
 from pathlib import Path
 
 import numpy as np
@@ -83,6 +84,11 @@ def test_each_kind_of_reader(output, decoder):
     Path("characters.txt").write_text(" \r\nA\r\nB \r\nC\r\n\r\n   \r\n", encoding="utf-16")
     save_graph(output)
     assert read(describe(decoder)) == ("AAC", pytest.approx(1))
+
+
+def test_an_alphabet_of_decomposed_hangul_has_a_class_a_syllable():
+    save_graph(steps(4, 2, 3))
+    assert read(describe({"alphabet": unicodedata.normalize("NFD", "1가京")})).text == "가京"
 
 
 def test_the_manuals_heads_example():

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from typing import Any, get_args
+from unittest import mock
 
 import torch
 from torch import Tensor, nn
@@ -44,8 +45,10 @@ def import_ultralytics_checkpoint(request: Request) -> Imported:
 def _load(path: Path) -> tuple[Any, dict[str, Any]]:
     tasks = import_ultralytics().nn.tasks
     try:
-        # PyTorch's restricted loader, with the layer classes on Ultralytics' own allow-list.
-        checkpoint, _ = tasks.torch_safe_load(path.absolute(), safe_only=True)
+        # Its search for a file drops apostrophes from the path, and then looks on GitHub.
+        with mock.patch("ultralytics.utils.downloads.attempt_download_asset", str):
+            # PyTorch's restricted loader, with the layer classes on Ultralytics' own allow-list.
+            checkpoint, _ = tasks.torch_safe_load(path.absolute(), safe_only=True)
     except Exception:  # Ultralytics raises several kinds, with advice for its own command line
         raise InputError(
             f"{path} is damaged, or holds objects that could run code when loaded. {_OTHER_WAY}"

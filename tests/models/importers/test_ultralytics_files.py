@@ -71,3 +71,10 @@ def test_loading_runs_no_code_from_the_file(cli):
     outcome = cli("import", "best.pt")
     assert (outcome.code, Path("marker").exists()) == (2, False)
     assert "could run code" in outcome.stderr
+
+
+def test_a_path_with_an_apostrophe_is_the_file_that_is_read(cli):
+    trained_by_ultralytics("yolov8", ["plate"])
+    Path("best.pt").rename("bob's.pt")
+    Path("bobs.pt").write_text("another file")
+    assert cli("import", "bob's.pt").code == 0
