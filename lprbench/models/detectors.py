@@ -26,6 +26,8 @@ class UltralyticsOptions(Config):
 
 CHARACTER_BOXES = DecoderSpec(kind="character-boxes", alphabet=tuple(LATIN), score_threshold=0.4)
 _DARKNET = "lprbench.models.darknet.network"
+# No default can stand in for the layers, so this one fails the check.
+_NO_LAYERS = LayerTable.model_construct(layers=())
 _YOLOV4 = Contract(input=InputSpec(height=416, width=416), decoder=DecoderSpec(kind="plate-boxes"))
 _YOLOV12 = Contract(
     input=InputSpec(height=640, width=640, resize="letterbox"),
@@ -53,6 +55,6 @@ DETECTORS = {
     "yolov12-s": _ultralytics("s"),
     "yolov12-m": _ultralytics("m"),
     "yolov4": Architecture(_YOLOV4, Config(), f"{_DARKNET}:yolov4"),
-    "darknet": Architecture(_YOLOV4, LayerTable(layers=()), f"{_DARKNET}:from_table", listed=False),
+    "darknet": Architecture(_YOLOV4, _NO_LAYERS, f"{_DARKNET}:from_table", listed=False),
     "ultralytics": _ultralytics("n", listed=False),
 }

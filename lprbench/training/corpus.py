@@ -1,4 +1,4 @@
-"""The recipe's data, sorted into what trains and what validates. A test split is never read."""
+"""The recipe's data, sorted into what trains and what validates. No test image is read."""
 
 from collections import defaultdict
 from dataclasses import replace
@@ -11,6 +11,7 @@ from lprbench.data.synth.dataset import synthetic_dataset
 from lprbench.data.synth.generator import Generator
 from lprbench.errors import InputError
 from lprbench.training.history import Observer
+from lprbench.training.overlap import overlap_notes
 from lprbench.training.recipe import DatasetUse, Recipe
 from lprbench.training.sources import SYNTHETIC, Item, LabelledSource, Misfit, SyntheticSource
 
@@ -26,6 +27,7 @@ class Corpus:
         self._recipe, self._kind, self._observer = recipe, decoder_kind, observer
         self._room = _BYTES_IN_MEMORY
         self._names: set[str] = set()
+        self._judges: dict[str, list[Sample]] = {}
         self.labelled: list[LabelledSource] = []
         self.synthetic: SyntheticSource | None = None
         self.validation: dict[str, list[Item]] = {}
@@ -34,6 +36,8 @@ class Corpus:
             self._add_training_set(use)
         for use in recipe.validate_on:
             self._add_validation_set(use)
+        for note in overlap_notes(self.labelled, self._judges):
+            observer.note(note)
         self._add_synthetic()
         self._require_training_data()
         if not self.validation:
@@ -82,7 +86,9 @@ class Corpus:
                 f"{use.path} has no training split, and other splits are never trained on. "
                 "To validate on its 'val' split, give it to --validate-on."
             )
-        touched = [fingerprint(samples) for samples in (training, validation) if samples]
+        # Where the validation split was cut from a training folder, that folder is both together.
+        parts = [training, validation, training + validation] if validation else [training]
+        touched = [fingerprint(samples) for samples in parts]
         if not validation:
             training, validation = hold_out(training, self._recipe.validation_share, _CUT_SEED)
             self._observer.note(
@@ -134,6 +140,8 @@ class Corpus:
                 "'val' split validates already), and in folders of different names."
             )
         self._names.add(dataset.name)
+        if dataset.has_splits:
+            self._judges[f"test plates of {dataset.name}"] = dataset.split("test")
         for note in dataset.notes:
             self._observer.note(f"{dataset.name}: {note}")
         names = [skipped.name for skipped in dataset.skipped]
@@ -145,6 +153,7 @@ class Corpus:
         usable = any(item.sample.plates for item in items)
         if usable:
             self.validation[name] = items
+            self._judges[f"validation plates of {name}"] = samples
         return usable
 
     def _items(self, name: str, samples: list[Sample], need_character_boxes: bool) -> list[Item]:

@@ -63,6 +63,12 @@ class Job:
         recipe, leads = self._recipe, self._hardware.leads
         stem = f"{self._start.architecture}-{recipe.variant}"
         runs = {seed: Outputs(folder, f"{stem}-seed{seed}") for seed in recipe.seeds}
+        start_file = self._start.parent and Path(self._start.parent.reference)
+        if any(outputs.weights.resolve() == start_file for outputs in runs.values()):
+            raise InputError(
+                f"This run would replace {recipe.init}, which it starts from. "
+                "Choose another --variant or --out."
+            )
         # All are checked first, so that the last seed cannot be refused after hours.
         finished = {
             seed: leads and not force and outputs.finished(self._identity(seed))
@@ -96,7 +102,12 @@ class Job:
         save = partial(state.save, outputs.state) if hardware.leads else lambda: None
         every, observer = self._validate_every, self._observer
         loop = Loop(recipe, seed, self._steps, every, hardware, state, validator, observer, save)
-        loop.run(objective, batches, workers)
+        try:
+            loop.run(objective, batches, workers)
+        except torch.OutOfMemoryError:
+            raise InputError(
+                f"A batch of {share} does not fit in the GPU's memory. Lower --batch-size."
+            ) from None
         if state.history.step < self._steps:
             observer.note(f"Stopped early, after {recipe.patience} validations without a gain.")
         if hardware.leads:

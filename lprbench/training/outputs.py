@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 from lprbench.errors import InputError
 from lprbench.files import refuse_overwrite
 from lprbench.models.checkpoint import read_card
-from lprbench.training.state import differences
+from lprbench.training.state import differences, read_header
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,7 @@ class Outputs:
     def finished(self, identity: dict[str, Any]) -> bool:
         """Whether this very run has been completed. Another run's files are an error."""
         if self.state.exists():
+            read_header(self.state, identity)
             return False
         if not self.weights.exists():
             refuse_overwrite(self.plot)

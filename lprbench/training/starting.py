@@ -17,6 +17,7 @@ from lprbench.models.checkpoint import read_card
 from lprbench.models.contract import Contract, InputSpec
 from lprbench.models.model import Model
 from lprbench.training.backbones import load_backbone
+from lprbench.training.inherit import inherited_tensors
 from lprbench.training.recipe import Recipe
 
 _DEFAULT_PRESETS = {"ocr": "default", "detection": "detector"}
@@ -36,8 +37,13 @@ class Start:
         if self.contract.task == "detection":
             return self
         inherited = self.parent.contract.decoder.alphabet if self.parent else ()
-        given = normalise(fixed) if fixed else [*inherited, *sorted(characters)]
-        decoder = self.contract.decoder.model_copy(update={"alphabet": tuple(dict.fromkeys(given))})
+        # Labels are in capitals, so an imported reader's "a" is their "A".
+        known = [each for each in map(normalise, inherited) if len(each) == 1]
+        given = normalise(fixed) if fixed else [*known, *sorted(characters)]
+        return self._reading(tuple(dict.fromkeys(given)))
+
+    def _reading(self, alphabet: tuple[str, ...]) -> "Start":
+        decoder = self.contract.decoder.model_copy(update={"alphabet": alphabet})
         return replace(self, contract=self.contract.model_copy(update={"decoder": decoder}))
 
     def build(self, seed: int) -> nn.Module:
@@ -50,11 +56,9 @@ class Start:
         if self.parent is None or self.parent.build is None:
             return
         trained, own = self.parent.build().state_dict(), network.state_dict()
-        fitting = {
-            name: tensor
-            for name, tensor in trained.items()
-            if name in own and own[name].shape == tensor.shape
-        }
+        before, alphabet = self.parent.contract.decoder.alphabet, self.contract.decoder.alphabet
+        wider = own if before == alphabet else self._reading((*alphabet, "")).build(0).state_dict()
+        fitting = inherited_tensors(trained, before, own, alphabet, wider)
         if not any(tensor.ndim > 1 for tensor in fitting.values()):
             raise InputError(
                 f"This {self.architecture} shares no layer with the {self.parent.name} of --init. "
@@ -65,6 +69,11 @@ class Start:
             note(
                 f"{len(fresh)} of {len(own)} tensors have no match in the {self.parent.name} of "
                 f"--init, and start afresh; the first is '{fresh[0]}'."
+            )
+        if self.parent.provenance and not self.parent.provenance.trained_on:
+            note(
+                "The weights of --init do not say what trained them, so results may call one of "
+                "their training sets 'cross'. Import them with --trained-on."
             )
 
 

@@ -50,12 +50,7 @@ class State:
             save_file(tensors, scratch, {_HEADER_KEY: header.model_dump_json()})
 
     def restore(self, path: Path) -> None:
-        header = _read_header(path)
-        if changed := differences(header.identity, self.identity):
-            raise InputError(
-                f"{path} is an unfinished run that differs in: {', '.join(changed)}. "
-                "Repeat its command to resume it, choose another --out, or add --force."
-            )
+        header = read_header(path, self.identity)
         tensors = load_file(path)
         self.history, self.best = header.history, _below("best/", tensors)
         self.network.load_state_dict(_below("network/", tensors))
@@ -75,14 +70,21 @@ def differences(saved: dict[str, Any], wanted: dict[str, Any]) -> list[str]:
     return [key for key in saved | wanted if saved.get(key) != wanted.get(key)]
 
 
-def _read_header(path: Path) -> _Header:
+def read_header(path: Path, identity: dict[str, Any]) -> _Header:
+    """A damaged state, or that of another run, is an error."""
     try:
         with safe_open(path, "pt") as file:
-            return _Header.model_validate_json((file.metadata() or {})[_HEADER_KEY])
+            header = _Header.model_validate_json((file.metadata() or {})[_HEADER_KEY])
     except (SafetensorError, KeyError, ValidationError):
         raise InputError(
             f"{path} is damaged, or from a newer lprbench. Add --force to start again."
         ) from None
+    if changed := differences(header.identity, identity):
+        raise InputError(
+            f"{path} is an unfinished run that differs in: {', '.join(changed)}. "
+            "Repeat its command to resume it, choose another --out, or add --force."
+        )
+    return header
 
 
 def _copies(tensors: Tensors) -> Tensors:

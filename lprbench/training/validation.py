@@ -17,7 +17,7 @@ from lprbench.training.examples import Example
 from lprbench.training.history import Validation
 from lprbench.training.sources import Item
 
-SCORE_NAMES = {"ocr": "recognition rate", "detection": "F1"}
+SCORE_NAMES = {"ocr": "recognition rate", "detection": "F1 (IoU 0.5 and 0.7)"}
 
 # Bounds the memory of a validation batch: 170 small crops, or one 640 x 640 scene.
 _PIXELS_A_BATCH = 1 << 19

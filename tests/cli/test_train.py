@@ -56,6 +56,7 @@ def test_run_refuses_to_score_weights_on_the_plates_they_saw(cli, run, tmp_path)
         ("--model crnn-mini --synthetic mars", "synthetic.regions"),
         ("--model crnn-mini --steps 1 --epochs 1", "either"),
         ("--model crnn-mini --fonts .", "Add --synthetic"),
+        ("--model darknet --synthetic eu", "The options of darknet: layers"),
         ("--model mine.safetensors", "with --init"),
         ("--init trba --synthetic eu", "no trained PyTorch weights"),
         ("--model crnn-mini --synthetic eu --backbone resnet18", "no place in this model"),

@@ -13,6 +13,8 @@ from lprbench.models.catalogue import catalogue_names, resolve_model
 from lprbench.models.checkpoint import Card, save_checkpoint
 from lprbench.models.model import Provenance
 
+SHIPPED = sorted(path.stem for path in catalogue.REFERENCE_FOLDER.glob("*.safetensors"))
+
 
 def save_crnn_mini(path):
     network = build_network("crnn-mini")
@@ -63,6 +65,13 @@ def test_shipped_weights_make_a_catalogue_model_trained(monkeypatch, tmp_path):
     assert (untrained.trained, trained.trained, trained.reference) == (False, True, "crnn-mini")
     assert trained.sha256 != untrained.sha256
     assert torch.equal(trained.build().head.weight, network.head.weight)
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_each_shipped_file_is_the_model_that_it_is_named_after(name):
+    model = resolve_model(name)
+    assert model.trained and model.name == name
+    assert model.build()(torch.zeros(model.contract.input.shape)).isfinite().all()
 
 
 def test_a_checkpoints_reference_works_from_any_folder(monkeypatch, tmp_path):

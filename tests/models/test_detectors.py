@@ -10,6 +10,7 @@ import pytest
 import torch
 
 from lprbench.errors import InputError
+from lprbench.models import catalogue
 from lprbench.models.architectures import ARCHITECTURES, build_network
 from lprbench.models.catalogue import resolve_model
 from lprbench.models.seeded_boxes import settle_candidates
@@ -73,7 +74,8 @@ def pictures(shape):
 
 
 @pytest.mark.parametrize("name", ["cr-net-mini", "fast-ocr-mini", "cr-net", "yolov12-n"])
-def test_untrained_networks_leave_a_realistic_number_of_candidates(name):
+def test_untrained_networks_leave_a_realistic_number_of_candidates(name, monkeypatch, tmp_path):
+    monkeypatch.setattr(catalogue, "REFERENCE_FOLDER", tmp_path)
     model = resolve_model(name)
     network, threshold = model.build(), model.contract.decoder.score_threshold
     with torch.no_grad():

@@ -1,4 +1,4 @@
-"""Each mini reader as an opset 13 graph, run by ONNX Runtime."""
+"""Each small reader as an opset 13 graph, run by ONNX Runtime."""
 
 import numpy as np
 import onnx
@@ -12,6 +12,7 @@ from lprbench.models.counting.onnx_graph import count_graph
 from lprbench.models.counting.traced import count_network
 from lprbench.models.readers import READERS
 from lprbench.models.seeding import seed_weights
+from tests.models.names import SMALL_TEXT_READERS
 
 # The operators that the readers may use, all of which TensorRT 8.2 documents.
 TENSORRT_8_2 = (
@@ -26,7 +27,7 @@ def run(graph, image):
     return session.run(None, {"image": image})[0]
 
 
-@pytest.mark.parametrize("name", [name for name in READERS if name.endswith("-mini")])
+@pytest.mark.parametrize("name", SMALL_TEXT_READERS)
 def test_the_graph_matches_pytorch_in_output_and_in_cost(name, tmp_path):
     spec = READERS[name].contract.input
     torch.manual_seed(0)

@@ -6,13 +6,10 @@ from torch import nn
 
 from lprbench.errors import InputError
 from lprbench.models.architectures import ARCHITECTURES, build_network, catalogue_names
-from lprbench.models.catalogue import resolve_model
 from lprbench.models.networks.transformer_decoder import TransformerDecoder
 from lprbench.models.options import TransformerOptions
-from lprbench.models.readers import READERS
 from lprbench.models.seeding import seed_weights
-
-MINIS = [name for name in READERS if name.endswith("-mini")]
+from tests.models.names import SMALL_TEXT_READERS
 
 
 def contract_of(name, decoder=None, **input_changes):
@@ -27,6 +24,11 @@ def contract_of(name, decoder=None, **input_changes):
 def parameters(name, contract=None, **options):
     with torch.device("meta"):
         return sum(each.numel() for each in build_network(name, contract, options).parameters())
+
+
+def images_for(name, count):
+    shape = ARCHITECTURES[name].contract.input.shape[1:]
+    return torch.rand(count, *shape, generator=torch.Generator().manual_seed(0))
 
 
 def seeded(name, **options):
@@ -75,10 +77,10 @@ def test_the_fifteen_minis_average_at_most_600_000_parameters():
     assert 500_000 < sum(sizes) / len(sizes) <= 600_000
 
 
-@pytest.mark.parametrize("name", MINIS)
+@pytest.mark.parametrize("name", SMALL_TEXT_READERS)
 def test_a_batch_reads_as_its_images_do_alone(name):
     network = seeded(name)
-    images = torch.rand(3, 1, 32, 96, generator=torch.Generator().manual_seed(0))
+    images = images_for(name, 3)
     with torch.no_grad():
         together, alone = network(images), network(images[2:])
     classes = 38 if ARCHITECTURES[name].contract.decoder.kind == "tokens" else 37
@@ -87,12 +89,12 @@ def test_a_batch_reads_as_its_images_do_alone(name):
     torch.testing.assert_close(together[2:], alone)
 
 
-@pytest.mark.parametrize("name", MINIS)
+@pytest.mark.parametrize("name", SMALL_TEXT_READERS)
 def test_every_parameter_gets_a_gradient_under_mixed_precision(name):
     network = seeded(name).train()
     tokens = torch.tensor([[0, 5, 6], [0, 7, 1]]) if network.autoregressive else None
     with torch.autocast("cpu", torch.bfloat16):
-        logits = network.logits(torch.rand(2, 1, 32, 96), tokens)
+        logits = network.logits(images_for(name, 2), tokens)
     logits.float().square().sum().backward()
     assert [key for key, each in network.named_parameters() if each.grad is None] == []
 
@@ -103,7 +105,7 @@ def test_every_parameter_gets_a_gradient_under_mixed_precision(name):
 )
 def test_the_unrolled_decoder_reads_what_the_plain_loop_reads(name):
     network = seeded(name)
-    images = torch.rand(2, *resolve_model(name).contract.input.shape[1:])
+    images = images_for(name, 2)
     tokens = torch.zeros(2, 1, dtype=torch.long)
     with torch.no_grad():
         unrolled = network.logits(images)

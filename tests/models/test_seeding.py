@@ -8,10 +8,11 @@ from torch import nn
 
 from lprbench.models import catalogue
 from lprbench.models.catalogue import resolve_model
-from lprbench.models.readers import READERS
+from tests.models.names import SMALL_TEXT_READERS
 
-# Every mini, and the deepest of each family.
-NAMES = [name for name in READERS if name.endswith("-mini")] + [
+# Every small reader, and the deepest of each family.
+NAMES = [
+    *SMALL_TEXT_READERS,
     "grcnn",
     "trba",
     "vitstr-tiny",

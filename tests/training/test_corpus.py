@@ -35,7 +35,8 @@ def test_the_test_split_is_left_alone(split_set):
 
     assert texts(corpus.labelled[0].items) == {"A1", "가2"}
     assert texts(corpus.validation["cars"]) == {"B1"}
-    assert corpus.seen == [fingerprint(dataset.split(split)) for split in ("train", "val")]
+    seen = [fingerprint(dataset.split(split)) in corpus.seen for split in ("train", "val", "test")]
+    assert seen == [True, True, False]
     assert corpus.characters() == set("A1가2")
     assert not log.notes
 
@@ -62,6 +63,28 @@ def test_a_set_without_splits_is_cut_by_plate_and_marked_as_seen(tmp_path):
     assert not texts(corpus.labelled[0].items) & texts(corpus.validation["cars"])
     assert corpus.seen == [fingerprint(load_dataset(folder).samples)]
     assert "has no splits" in log.notes and "2 of its 20 images are held out" in log.notes
+
+
+def test_a_training_folder_counts_as_seen_after_validation_was_cut_from_it(tmp_path):
+    write_crops(tmp_path / "cars/train", MANY)
+    write_crops(tmp_path / "cars/val", ["B1"])
+
+    seen = corpus_of(datasets=[tmp_path / "cars"]).seen
+
+    assert fingerprint(load_dataset(tmp_path / "cars/train").samples) in seen
+    assert fingerprint(load_dataset(tmp_path / "cars/val").samples) not in seen
+
+
+def test_it_says_when_another_set_brings_test_or_validation_plates(split_set, tmp_path):
+    log, extra = Log(), write_crops(tmp_path / "extra/train", ["B1", "C1"]).parent
+    write_crops(extra / "val", ["D1"])
+    write_crops(extra / "test", ["E1"])
+
+    corpus_of(datasets=[split_set, extra], log=log)
+
+    tests, validations = log.notes.splitlines()
+    assert "1 of the 1 test plates of cars" in tests and "training plates of extra" in tests
+    assert "1 of the 1 validation plates of cars" in validations
 
 
 def test_a_validation_set_is_seen_but_not_trained_on(split_set):

@@ -61,6 +61,31 @@ def test_a_changed_run_is_never_resumed(cars, tmp_path):
     assert log.validations[0].step == 1
 
 
+def test_a_later_seeds_changed_run_is_refused_before_the_first_trains(cars, tmp_path):
+    with pytest.raises(KeyboardInterrupt):
+        train(tmp_path, Interrupting(), datasets=[cars], seeds=[1])
+
+    with pytest.raises(InputError, match=r"seed1\.unfinished is an unfinished run"):
+        train(tmp_path, datasets=[cars], seeds=[0, 1], steps=5)
+    assert not list(tmp_path.glob("*.safetensors"))
+
+
+def test_a_run_never_replaces_the_weights_that_it_starts_from(cars, tmp_path):
+    (parent,) = train(tmp_path, datasets=[cars])
+
+    with pytest.raises(InputError, match="which it starts from"):
+        train(tmp_path, force=True, datasets=[cars], init=str(parent.outputs.weights))
+
+
+def test_a_full_gpu_asks_for_a_smaller_batch(cars, tmp_path, monkeypatch):
+    def run_out(*arguments):
+        raise torch.OutOfMemoryError
+
+    monkeypatch.setattr(torch.Tensor, "backward", run_out)
+    with pytest.raises(InputError, match="Lower --batch-size"):
+        train(tmp_path, datasets=[cars])
+
+
 def test_a_damaged_state_is_named(cars, tmp_path):
     (tmp_path / "multi-task-lr-mini-custom-seed0.unfinished").write_bytes(b"cut short")
 
@@ -130,7 +155,7 @@ def test_fine_tuning_keeps_weights_and_history_and_grows_the_alphabet(cars, tmp_
     assert set(before.provenance.seen) < set(after.provenance.seen)
     kernels = [load_file(run.outputs.weights)["trunk.0.0.weight"] for run in (parent, child)]
     assert torch.allclose(*kernels)
-    assert "start afresh" in log.notes
+    assert "afresh" not in log.notes
     assert str(tmp_path) not in after.model_dump_json()
 
 
@@ -139,8 +164,9 @@ def test_another_family_lends_the_layers_that_it_shares(cars, tmp_path):
     (parent,) = train(tmp_path, base=still, model="crnn-mini", seeds=[5])
     init = str(parent.outputs.weights)
 
-    (child,) = train(tmp_path, base=still, model="rare-mini", init=init)
+    (child,) = train(tmp_path, log := Log(), base=still, model="rare-mini", init=init)
 
+    assert "start afresh" in log.notes
     name = "sequence.0.linear.weight"
     assert torch.allclose(*(load_file(run.outputs.weights)[name] for run in (parent, child)))
     with pytest.raises(InputError, match="shares no layer"):

@@ -4,17 +4,19 @@ import numpy as np
 import pytest
 import torch
 
-from lprbench.models.architectures import ARCHITECTURES, build_network, catalogue_names
+from lprbench.models.architectures import ARCHITECTURES, build_network
 from lprbench.training.batches import Batch
 from lprbench.training.objectives import make_objective
+from tests.models.names import SMALL_READERS
 
-NAMES = [name for name in catalogue_names() if name.endswith("-mini")]
+NAMES = [*SMALL_READERS]
 NAMES += ["yolov12-n"] if find_spec("ultralytics") else []
 
 
 def objective_of(name):
     contract = ARCHITECTURES[name].contract
-    spec = contract.input.model_copy(update={"height": 32, "width": 96})
+    height = 48 if name.startswith("strided") else 32
+    spec = contract.input.model_copy(update={"height": height, "width": 96})
     contract = contract.model_copy(update={"input": spec})
     return make_objective(build_network(name, contract), contract, 0.1), spec
 

@@ -7,7 +7,8 @@ import torch
 
 from lprbench.device.pipeline.decoders import make_decoder
 from lprbench.device.pipeline.preprocess import Preprocessor
-from lprbench.models.catalogue import catalogue_names, resolve_model
+from lprbench.models.catalogue import resolve_model
+from tests.models.names import SMALL_READERS
 from tests.training.toys import TEXTS, draw_plate, train, write_handful, write_scenes
 
 RECIPE = {
@@ -20,10 +21,10 @@ RECIPE = {
 }
 
 
-@pytest.mark.parametrize("name", [name for name in catalogue_names() if name.endswith("-mini")])
+@pytest.mark.parametrize("name", SMALL_READERS)
 def test_a_reader_learns_a_handful_of_plates(name, tmp_path):
     data = write_handful(tmp_path / "plates")
-    size = {"height": 32, "width": 64}
+    size = {"height": 48 if name.startswith("strided") else 32, "width": 64}
 
     (run,) = train(tmp_path, base=RECIPE, model=name, datasets=[data], input=size)
 

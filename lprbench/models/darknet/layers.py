@@ -63,5 +63,6 @@ Layer = Convolution | MaxPool | Upsample | Route | Shortcut | Head
 
 class LayerTable(Config):
     layers: Annotated[
-        tuple[Annotated[Layer, Field(discriminator="kind")], ...], Field(max_length=2000)
+        tuple[Annotated[Layer, Field(discriminator="kind")], ...],
+        Field(min_length=1, max_length=2000),
     ]
