@@ -56,24 +56,19 @@ def _row(name: str, announce: Callable[[], None]) -> dict[str, Any]:
 
 
 def _show_table(rows: list[dict[str, Any]]) -> None:
-    from rich import box
-    from rich.table import Table
+    from lprbench.report.cells import MISSING, make_table, three_digits
 
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for heading in ("Model", "Task", "Input"):
-        table.add_column(heading, overflow="fold")
-    for heading in ("Params", "GFLOPs"):
-        table.add_column(heading, justify="right", no_wrap=True)
-    table.add_column("Trained")
-    for row in rows:
-        table.add_row(
+    cells = (
+        (
             row["name"],
             row["task"],
             "x".join(map(str, row["input"].values())),
-            "-" if row["params"] is None else f"{row['params']:,}",
-            "-" if row["flops"] is None else f"{row['flops'] / 1e9:.3f}",
+            MISSING if row["params"] is None else f"{row['params']:,}",
+            three_digits(row["flops"], 1e9),
             "yes" if row["trained"] else "no",
         )
-    console().print(table)
+        for row in rows
+    )
+    console().print(make_table(("Model", "Task"), ("Input", "Params", "GFLOPs", "Trained"), cells))
     say("Input is channels x height x width. FLOPs are 2 x multiply-accumulates at batch 1.")
     say("An untrained model has a speed and a size, but no accuracy until 'lprbench train'.")

@@ -1,5 +1,6 @@
 """What `lprbench train` shows: progress on standard error, and the outcome on standard output."""
 
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from statistics import fmean, stdev
@@ -70,7 +71,8 @@ def show_trained(runs: list[Trained], score_name: str) -> None:
             f"Validation {score_name} over {len(runs)} seeds: mean {percent(fmean(scores))}, "
             f"standard deviation {100 * stdev(scores):.1f} points."
         )
-    say(f"For test figures: lprbench run --model {runs[0].outputs.weights} --dataset PATH")
+    weights = shlex.quote(str(runs[0].outputs.weights))
+    say(f"For test figures: lprbench run --model {weights} --dataset PATH")
 
 
 def _scores(validation: Validation) -> str:

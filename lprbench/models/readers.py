@@ -28,9 +28,9 @@ _IMAGENET = InputSpec(
 )
 
 _V7_DECODER = {"width": 28, "layers": 7, "heads": 7}
-_MINI_RCNN = {"extractor": "rcnn", "widths": (16, 32, 64, 192), "hidden": 128}
-_MINI_RESNET = {"extractor": "resnet", "widths": (16, 16, 32, 80), "hidden": 128}
-_MINI_STRIDED = {"extractor": "strided", "widths": (16, 48, 96, 128)}
+_MINI_RCNN: dict[str, Any] = {"extractor": "rcnn", "widths": (16, 32, 64, 192), "hidden": 128}
+_MINI_RESNET: dict[str, Any] = {"extractor": "resnet", "widths": (16, 16, 32, 80), "hidden": 128}
+_MINI_STRIDED: dict[str, Any] = {"extractor": "strided", "widths": (16, 48, 96, 128)}
 _MINI_PAPER_K = {"width": 96, "heads": 4, "column_stride": 4, "max_length": 10, "dropout": 0}
 _MINI_RESNET18 = {
     "backbone": "resnet18",

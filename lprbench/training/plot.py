@@ -5,6 +5,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from lprbench.data.synth.fonts import font_for
 from lprbench.files import atomic_path
 from lprbench.training.history import History
 
@@ -12,7 +13,9 @@ from lprbench.training.history import History
 def plot_history(history: History, title: str, score_name: str, path: Path) -> None:
     figure = Figure(figsize=(7, 5.5), layout="constrained")
     losses, scores = figure.subplots(2, sharex=True)
-    figure.suptitle(title, parse_math=False)
+    # The title is the file's own name, so it is left out where no font can draw it.
+    if font := font_for(title):
+        figure.suptitle(title, parse_math=False, font=font, size="large")
     steps = [each.step for each in history.validations]
 
     losses.plot(steps, [each.loss for each in history.validations], marker=".")

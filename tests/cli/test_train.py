@@ -33,6 +33,13 @@ def test_it_trains_each_seed_and_writes_weights_and_a_plot(cli, command, tmp_pat
         assert plot.width > 500
 
 
+@pytest.mark.filterwarnings("error:Glyph")
+def test_names_in_hangul_and_with_spaces_are_drawn_and_quoted(cli, command):
+    outcome = cli(*command, "--variant", "한글", "--out", "my runs")
+
+    assert "--model 'my runs/multi-task-lr-mini-한글-seed0.safetensors'" in outcome.stdout
+
+
 def test_run_refuses_to_score_weights_on_the_plates_they_saw(cli, run, tmp_path):
     seen, unseen = write_crops(tmp_path / "seen"), write_crops(tmp_path / "unseen", ["BA2"])
     assert cli("train", "--recipe", write_recipe(tmp_path / "r.yaml"), "--dataset", seen).code == 0
