@@ -72,7 +72,7 @@ def _scored_sets(entry: Entry, planned: PlannedEntry, data: Data) -> list[Scored
         return []
     scored = []
     for dataset, staged in data:
-        if dataset.fingerprints["test"] in provenance.seen:
+        if dataset.was_seen_by(provenance):
             entry.notes.append(
                 f"Not scored on {staged.record.name}: these weights were trained or chosen on "
                 "those plates. Give it a dataset with a separate test split."

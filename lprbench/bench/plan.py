@@ -38,6 +38,12 @@ class PlannedDataset:
     own_name: str
     """The name that training would have recorded, whatever the suite calls it."""
 
+    def was_seen_by(self, provenance: Provenance) -> bool:
+        """Whether the plates to be scored trained or chose these weights."""
+        # A set without splits trained whole, and one corrected label changes its fingerprint.
+        same_set = not self.dataset.has_splits and self.own_name in provenance.trained_on
+        return self.fingerprints["test"] in provenance.seen or (same_set and not self.role)
+
     def role_for(self, provenance: Provenance | None) -> Role | None:
         if self.role or not (provenance and provenance.trained_on):
             return self.role

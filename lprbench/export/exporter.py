@@ -1,8 +1,6 @@
 """One model's artefacts: taken from the cache, or made, checked and stored."""
 
-import hashlib
-from functools import cache, cached_property
-from importlib.metadata import version
+from functools import cached_property
 from pathlib import Path
 
 from filelock import FileLock
@@ -16,6 +14,7 @@ from lprbench.export.probe import Probe
 from lprbench.export.sources import Form, source_of
 from lprbench.files import atomic_path, file_name_part, file_sha256, write_atomically
 from lprbench.models.architectures import ARCHITECTURES
+from lprbench.models.code_version import code_sha256
 from lprbench.models.complexity import Complexity, count
 from lprbench.models.model import Model
 from lprbench.results.schema import Parity
@@ -109,14 +108,5 @@ class Exporter:
         return parity
 
 
-@cache
 def _toolchain_sha256() -> str:
-    """Changes with any code or library that could change an artefact."""
-    package = Path(__file__).parents[1]
-    folders = ("models", "export", "device/pipeline")
-    digest = hashlib.sha256()
-    for source in sorted(path for name in folders for path in (package / name).rglob("*.py")):
-        digest.update(source.read_bytes())
-    for library in ("torch", "timm", "onnx", "onnxslim"):
-        digest.update(version(library).encode())
-    return digest.hexdigest()
+    return code_sha256(("export", "device/pipeline"), ("onnx", "onnxslim"))

@@ -1,12 +1,10 @@
 import pytest
 
-from lprbench.models.catalogue import catalogue_names
+from tests.models.names import SMALL_READERS
 from tests.plates import write_crops
 
-MINIS = [name for name in catalogue_names() if name.endswith("-mini")]
 
-
-@pytest.mark.parametrize("name", [*MINIS, "yolov12-n", "yolov4"])
+@pytest.mark.parametrize("name", [*SMALL_READERS, "yolov12-n", "yolov4"])
 def test_each_family_exports_and_runs_in_onnx(run, tmp_path, name):
     write_crops(tmp_path / "plates")
     precisions = ["fp32"] if name == "yolov4" else ["fp32", "fp16"]

@@ -92,6 +92,12 @@ def test_weights_are_not_scored_on_plates_that_they_saw(run, plates, tmp_path):
     assert shipped["accuracy"]["plates"]["n"] == 3
 
 
+def test_nor_on_their_training_folder_after_it_has_changed(run, plates, tmp_path):
+    weights = copy_of_crnn_mini(tmp_path / "w.safetensors", trained_on=("plates",), seen=())
+    _, result = run("--dataset", "plates", "--model", weights, *ONNX_FP32)
+    assert result["entries"][0]["accuracy"] is None
+
+
 def test_unusable_images_and_foreign_characters_are_counted_and_named(run, plates, tmp_path):
     (tmp_path / "plates/0.png").write_bytes(b"not an image")
     labels = tmp_path / "plates/annotations.csv"
