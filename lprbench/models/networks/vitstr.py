@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from timm.layers import build_sincos2d_pos_embed
 from timm.models.vision_transformer import VisionTransformer
 from torch import Tensor, nn
 
@@ -33,7 +34,10 @@ class Vitstr(TextReader):
             # timm's own initialisation takes seconds on ViTSTR-Base.
             weight_init="skip",
         )
-        nn.init.normal_(backbone.pos_embed, std=0.02)
+        # Faint random positions leave a model without ImageNet weights blind to order for long.
+        grid = backbone.patch_embed.grid_size
+        waves = build_sincos2d_pos_embed(grid, options.width - options.width % 4, temperature=30)
+        nn.init.zeros_(backbone.pos_embed).data[0, 1:, : waves.shape[1]] = waves
         nn.init.zeros_(backbone.cls_token)
         for block in backbone.blocks:
             # ONNX opset 13 has no fused attention.

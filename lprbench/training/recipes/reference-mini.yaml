@@ -1,4 +1,4 @@
-# The shipped readers, from synthetic plates alone. docs/training.md has the command for each.
+# A first stage on synthetic European and American plates alone.
 format_version: 1
 synthetic:
   regions: [eu, eu, eu, us]
