@@ -11,6 +11,8 @@ from lprbench.training.recipe import Augmentation
 
 # A plate cut off by more than this by the edge of a zoomed scene is no longer a label.
 _LEAST_VISIBLE = 0.5
+# As a share of the zoomed scene, so that some of the vehicle stays in view.
+_LARGEST_ZOOMED_PLATE = 0.8
 
 
 def augment(example: Example, settings: Augmentation, rng: Generator) -> Example:
@@ -18,6 +20,8 @@ def augment(example: Example, settings: Augmentation, rng: Generator) -> Example
         example = shuffle_characters(example, rng)
     if not example.text and settings.zoom > 1:
         example = zoom_in(example, settings.zoom, rng)
+    if not example.text and rng.random() < settings.mirror:
+        example = mirror(example)
     reframed = rng.random() < settings.reframe
     example = reframe(example, settings, rng) if reframed else example.cropped()
     return replace(example, image=_degrade(_recolour(example.image, settings, rng), settings, rng))
@@ -40,14 +44,21 @@ def shuffle_characters(example: Example, rng: Generator) -> Example:
 def zoom_in(scene: Example, most: float, rng: Generator) -> Example:
     """A part of the scene that holds the centre of one of its plates."""
     size = np.array(scene.image.shape[1::-1])
-    part = np.maximum(1, size / most ** rng.random()).astype(int)
+    centre = size * rng.random(2)
     if len(scene.boxes):
-        centre = rng.choice(scene.boxes).reshape(2, 2).mean(axis=0)
-    else:
-        centre = size * rng.random(2)
+        corners = rng.choice(scene.boxes).reshape(2, 2)
+        centre, plate_size = corners.mean(axis=0), np.maximum(1, corners[1] - corners[0])
+        most = np.clip(_LARGEST_ZOOMED_PLATE * (size / plate_size).min(), 1, most)
+    part = np.maximum(1, size / most ** rng.random()).astype(int)
     left, top = (centre - part * rng.random(2)).clip(0, size - part).astype(int)
     image = scene.image[top : top + part[1], left : left + part[0]]
     return Example(image, "", _visible(scene.boxes - (left, top, left, top), part))
+
+
+def mirror(scene: Example) -> Example:
+    width = scene.image.shape[1]
+    boxes = scene.boxes[:, [2, 1, 0, 3]] * (-1, 1, -1, 1) + (width, 0, width, 0)
+    return Example(cv2.flip(scene.image, 1), "", boxes)
 
 
 def reframe(example: Example, settings: Augmentation, rng: Generator) -> Example:

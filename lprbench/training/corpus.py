@@ -10,6 +10,7 @@ from lprbench.data.splits import hold_out
 from lprbench.data.synth.dataset import synthetic_dataset
 from lprbench.data.synth.generator import Generator
 from lprbench.errors import InputError
+from lprbench.training.examples import with_scaled_boxes
 from lprbench.training.history import Observer
 from lprbench.training.overlap import overlap_notes
 from lprbench.training.recipe import DatasetUse, Recipe
@@ -94,6 +95,11 @@ class Corpus:
             self._observer.note(
                 f"{dataset.name} has no validation split, so {len(validation):,} of its "
                 f"{len(training) + len(validation):,} images are held out, by track and plate text."
+            )
+        if use.box_scale != (1, 1):
+            training, validation = (
+                [with_scaled_boxes(sample, *use.box_scale) for sample in samples]
+                for samples in (training, validation)
             )
         items = self._items(dataset.name, training, self._kind == "character-boxes")
         augmentation = self._recipe.augmentation

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from lprbench.data.images import crop_plate
-from lprbench.data.records import Box, Plate
+from lprbench.data.records import Box, Plate, Sample
 
 # Kept around a plate, as a share of its shorter side, so that loose crops show real surroundings.
 _CONTEXT = 0.6
@@ -46,6 +46,17 @@ def plate_example(image: np.ndarray, plate: Plate) -> Example:
     context = image[top : math.ceil(y2 + reach), left : math.ceil(x2 + reach)].copy()
     window = (x1 - left, y1 - top, x2 - left, y2 - top)
     return Example(context, example.text, example.boxes - (left, top, left, top), window)
+
+
+def with_scaled_boxes(sample: Sample, across: float, down: float) -> Sample:
+    """Each plate's box grows or shrinks around its centre."""
+
+    def scaled(x1: float, y1: float, x2: float, y2: float) -> Box:
+        x, y = (1 - across) * (x2 - x1) / 2, (1 - down) * (y2 - y1) / 2
+        return x1 + x, y1 + y, x2 - x, y2 - y
+
+    plates = [replace(each, box=each.box and scaled(*each.box)) for each in sample.plates]
+    return replace(sample, plates=tuple(plates))
 
 
 def _cut(example: Example, box: Box) -> Example:

@@ -97,7 +97,7 @@ class Job:
         sources: list[Source] = [*self._corpus.labelled, *filter(None, [self._corpus.synthetic])]
         share = recipe.batch_size // hardware.processes
         places = range(hardware.rank * share, (hardware.rank + 1) * share)
-        batches = Batches(sources, contract.input, seed, recipe.batch_size, places)
+        batches = Batches(sources, self._start.training_input, seed, recipe.batch_size, places)
         validator = Validator(self._corpus.validation, contract)
         save = partial(state.save, outputs.state) if hardware.leads else lambda: None
         every, observer = self._validate_every, self._observer
@@ -182,6 +182,7 @@ class Job:
             "alphabet": "".join(start.contract.decoder.alphabet),
             "init": start.parent and start.parent.sha256,
             "datasets": {s.name: [len(s.items), s.weight] for s in corpus.labelled},
+            "box_scales": [list(use.box_scale) for use in self._recipe.datasets],
             "validate_on": {name: len(items) for name, items in corpus.validation.items()},
             "labels": corpus.seen,
         }

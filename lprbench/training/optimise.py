@@ -5,6 +5,7 @@ import math
 import torch
 from torch import nn
 
+from lprbench.training.muon import Muon
 from lprbench.training.recipe import Optimiser, Schedule
 
 
@@ -20,6 +21,8 @@ def make_optimiser(network: nn.Module, settings: Optimiser) -> torch.optim.Optim
         return torch.optim.SGD(groups, rate, momentum)
     if settings.name == "adadelta":
         return torch.optim.Adadelta(groups, rate, rho=momentum, eps=1e-8)
+    if settings.name == "muon":
+        return Muon(groups, rate, momentum)
     adam = torch.optim.AdamW if settings.name == "adamw" else torch.optim.Adam
     return adam(groups, rate, betas=(momentum, 0.999), fused=True)
 

@@ -15,6 +15,7 @@ PRESETS = Path(__file__).with_name("recipes")
 Count = Annotated[int, Field(ge=1, le=10**9)]
 Degrees = Annotated[float, Field(ge=0, le=45)]
 Margin = Annotated[float, Field(ge=-0.25, le=2)]
+Side = Annotated[int, Field(ge=32, le=4096, multiple_of=32)]
 Seed = Annotated[int, Field(ge=0, le=10**6)]
 Precision = Literal["auto", "fp32", "bf16", "fp16"]
 
@@ -25,6 +26,8 @@ class DatasetUse(Config):
     encoding: str | None = None
     weight: PositiveFloat = 1
     """Its share of the examples, whatever its size."""
+    box_scale: tuple[PositiveFloat, PositiveFloat] = (1, 1)
+    """Multiplies the width and height of its plate boxes, for a set that is labelled loosely."""
 
     @model_validator(mode="before")
     @classmethod
@@ -33,7 +36,7 @@ class DatasetUse(Config):
 
 
 class Optimiser(Config):
-    name: Literal["adamw", "adam", "adadelta", "sgd"] = "adamw"
+    name: Literal["adamw", "adam", "adadelta", "sgd", "muon"] = "adamw"
     learning_rate: PositiveFloat = 1e-3
     weight_decay: NonNegativeFloat = 0
     momentum: Annotated[float, Field(ge=0, lt=1)] = 0.9
@@ -65,6 +68,8 @@ class Augmentation(Config):
     perspective: Annotated[float, Field(ge=0, le=0.25)] = 0
     zoom: Annotated[float, Field(ge=1, le=16)] = 1
     """For scenes: the most that a part is magnified."""
+    mirror: Fraction = 0
+    """For scenes: the chance that left and right change places."""
     hue: Fraction = 0
     saturation: Fraction = 0
     brightness: Fraction = 0
@@ -91,6 +96,8 @@ class Recipe(Config):
     """Changes to the architecture's options."""
     input: dict[str, Any] = Field(default_factory=dict)
     """Changes to the architecture's input."""
+    training_size: tuple[Side, Side] | None = None
+    """For YOLOv12: a smaller height and width to learn at. Validation uses the input's own."""
     alphabet: Annotated[str, Field(min_length=1)] | None = None
 
     datasets: tuple[DatasetUse, ...] = ()

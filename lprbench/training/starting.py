@@ -15,6 +15,7 @@ from lprbench.models.architectures import build_network, find_architecture, reso
 from lprbench.models.catalogue import REFERENCE_FOLDER, resolve_model
 from lprbench.models.checkpoint import read_card
 from lprbench.models.contract import Contract, InputSpec
+from lprbench.models.detectors import UltralyticsOptions
 from lprbench.models.model import Model
 from lprbench.training.backbones import load_backbone
 from lprbench.training.inherit import inherited_tensors
@@ -31,6 +32,7 @@ class Start:
     parent: Model | None
     """The trained model that lends every tensor whose name and shape fit."""
     backbone: str | None
+    training_input: InputSpec
 
     def with_alphabet(self, fixed: str | None, characters: set[str]) -> "Start":
         """A parent keeps its classes, in their order, and gains the characters that it lacks."""
@@ -91,9 +93,20 @@ def find_start(recipe: Recipe) -> Start:
     if (spec.layout, spec.dtype) != ("nchw", "float32"):
         raise InputError("The recipe's input: networks take nchw and float32. Remove those keys.")
     options = resolve_options(name, options).model_dump(mode="json")
-    return Start(
-        name, options, contract.model_copy(update={"input": spec}), parent, recipe.backbone
-    )
+    contract = contract.model_copy(update={"input": spec})
+    training_input = _training_input(recipe, name, spec)
+    return Start(name, options, contract, parent, recipe.backbone, training_input)
+
+
+def _training_input(recipe: Recipe, name: str, spec: InputSpec) -> InputSpec:
+    if recipe.training_size is None:
+        return spec
+    if not isinstance(find_architecture(name).options, UltralyticsOptions):
+        raise InputError(
+            f"{name} is built for one input size. In the recipe, give 'input', not 'training_size'."
+        )
+    height, width = recipe.training_size
+    return spec.model_copy(update={"height": height, "width": width})
 
 
 def _trained_parent(recipe: Recipe) -> Model:

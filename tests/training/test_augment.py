@@ -64,7 +64,7 @@ def test_a_zoomed_scene_keeps_its_box_tight(seed):
     image = np.zeros((200, 300, 3), np.uint8)
     image[120:140, 200:260] = 255
     example = scene_example(image, [Plate(box=(200, 120, 260, 140))])
-    settings = Augmentation(zoom=4, reframe=0.5, margin=(-0.1, 0.2))
+    settings = Augmentation(zoom=16, mirror=0.5, reframe=0.5, margin=(-0.1, 0.2))
 
     changed = augment(example, settings, np.random.default_rng(seed))
 
@@ -73,6 +73,23 @@ def test_a_zoomed_scene_keeps_its_box_tight(seed):
         assert changed.boxes[0] == pytest.approx([x, y, x + width, y + height], abs=1)
     else:
         assert width * height <= 0.56 * 60 * 20
+
+
+@given(seeds)
+def test_a_zoom_leaves_room_around_the_plate(seed):
+    example = scene_example(np.zeros((200, 300, 3), np.uint8), [Plate(box=(90, 90, 210, 120))])
+
+    assert augment(example, Augmentation(zoom=16), np.random.default_rng(seed)).image.shape[1] > 148
+
+
+def test_scenes_are_mirrored_but_never_a_plate_to_be_read():
+    settings, rng = Augmentation(mirror=1), np.random.default_rng(0)
+
+    mirrored = augment(scene_example(scene(), [PLATE]), settings, rng)
+    plate = augment(plate_example(scene(), PLATE), settings, rng)
+
+    assert np.array_equal(mirrored.image, scene()[:, ::-1])
+    assert np.array_equal(plate.image, crop_plate(scene(), PLATE))
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from lprbench.models.checkpoint import read_card
 from lprbench.training import corpus as corpus_module
 from lprbench.training.corpus import Corpus
 from lprbench.training.recipe import Recipe
-from tests.training.toys import Log, train, write_crops, write_handful
+from tests.training.toys import Log, train, write_crops, write_handful, write_scenes
 
 MANY = [f"A{number}" for number in range(10)] * 2
 
@@ -154,3 +154,13 @@ def test_labels_that_the_model_cannot_give_are_reported_not_cut(tmp_path, settin
     assert "left out 1 of its plates (train/train-1.png)" in log.notes and reason in log.notes
     assert read_card(run.outputs.weights).notes["run"]["datasets"] == {"cars": [1, 1]}
     assert run.validation.sets["cars"]["n"] == 1
+
+
+def test_loose_boxes_shrink_but_the_set_is_still_recognised(tmp_path):
+    folder = write_handful(tmp_path / "scenes", write_scenes)
+
+    corpus = corpus_of("plate-boxes", datasets=[{"path": folder, "box_scale": [0.75, 0.5]}])
+
+    for items in (corpus.labelled[0].items, corpus.validation["scenes"]):
+        assert items[0].example().boxes.tolist() == [[6, 8, 30, 16]]
+    assert fingerprint(load_dataset(folder).split("train")) in corpus.seen

@@ -6,9 +6,10 @@ from safetensors.torch import load_file
 from lprbench.errors import InputError
 from lprbench.models.architectures import ARCHITECTURES, build_network
 from lprbench.models.checkpoint import read_card
+from lprbench.training import objectives
 from lprbench.training.backbones import load_backbone
 from lprbench.training.recipe import load_recipe, preset_names
-from tests.training.toys import TINY, Log, train, write_handful
+from tests.training.toys import TINY, Log, train, write_handful, write_scenes
 
 
 class Interrupting(Log):
@@ -196,3 +197,22 @@ def test_timms_tensors_fit_the_trunks(model, backbone, monkeypatch):
     assert all(torch.equal(t, published[name]) for name, t in network.backbone.state_dict().items())
     with pytest.raises(InputError, match="does not fit this model"):
         load_backbone(build_network("vitstr-mini"), backbone, ARCHITECTURES[model].contract.input)
+
+
+def test_a_detector_learns_at_the_training_size_and_keeps_its_input(tmp_path, monkeypatch):
+    sizes, loss = [], objectives.yolov12_loss
+
+    def watched(network, images, targets):
+        sizes.append(images.shape[2:])
+        return loss(network, images, targets)
+
+    monkeypatch.setattr(objectives, "yolov12_loss", watched)
+    base = {"steps": 1, "batch_size": 2, "training_size": [32, 64], "input": {"height": 96}}
+    scenes = write_handful(tmp_path / "scenes", write_scenes)
+
+    (run,) = train(tmp_path, base=base, model="yolov12-n", datasets=[scenes])
+
+    assert sizes == [(32, 64)]
+    assert read_card(run.outputs.weights).contract.input.shape[2:] == (96, 640)
+    with pytest.raises(InputError, match="yolov4 is built for one input size"):
+        train(tmp_path, base=base, model="yolov4", datasets=[scenes])

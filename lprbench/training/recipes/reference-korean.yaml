@@ -5,11 +5,11 @@ synthetic:
   regions: [kr]
   framings: {tight: 0.5, loose: 0.3, tilted: 0.2}
   two_rows: 0.2
-steps: 6000
-batch_size: 32
-optimiser: {name: adamw, learning_rate: 0.003, weight_decay: 0.05, clip_norm: 5}
-schedule: {kind: cosine, warmup: 0.04}
+steps: 2000
+batch_size: 64
+optimiser: {name: muon, learning_rate: 0.004, weight_decay: 0.05, clip_norm: 5}
+schedule: {kind: cosine, warmup: 0.03}
 label_smoothing: 0.05
-validate_every: 1500
+validate_every: 500
 variant: reference
 save_as: fp16

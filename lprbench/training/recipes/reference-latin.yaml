@@ -6,13 +6,13 @@ synthetic:
   regions: [eu, eu, eu, eu, eu, eu, us, us, us, br, br, mercosur]
   framings: {tight: 0.45, loose: 0.3, tilted: 0.25}
   two_rows: 0.04
-synthetic_weight: 10
-steps: 8000
-batch_size: 32
-optimiser: {name: adamw, learning_rate: 0.003, weight_decay: 0.05, clip_norm: 5}
-schedule: {kind: cosine, warmup: 0.04}
+synthetic_weight: 8
+steps: 2000
+batch_size: 64
+optimiser: {name: muon, learning_rate: 0.004, weight_decay: 0.05, clip_norm: 5}
+schedule: {kind: cosine, warmup: 0.03}
 label_smoothing: 0.05
-validate_every: 1500
+validate_every: 500
 augmentation:
   reframe: 0.85
   margin: [-0.06, 0.2]
