@@ -1,12 +1,15 @@
 #!/usr/bin/env bash
-# Trains the shipped readers, and copies them into the package. Run it again to resume.
-# Usage: scripts/train-reference.sh DATA
-# DATA holds us-crops, br-crops, eu-crops and fonts; see docs/shipped-weights.md.
+# Trains the shipped weights, and copies them into the package. Run it again to resume.
+# Usage: scripts/train-reference.sh DATA [LINE]...
+# DATA holds the folders that docs/shipped-weights.md names. A LINE is one of the functions
+# below; lines need nothing of each other, so they can run side by side. The default is all.
 set -euo pipefail
 data=$(realpath "$1")
+shift
 cd "$(dirname "$0")/.."
 out=trained_models
 system=/usr/share/fonts/truetype
+declare -A latest
 
 # A folder that is named twice sets twice as many plates.
 fonts=(--fonts "$data/fonts" --fonts "$data/fonts" --fonts $system/opendin --fonts $system/roadgeek)
@@ -14,42 +17,88 @@ real=(--dataset "$data/us-crops" --dataset "$data/br-crops" --validate-on "$data
 
 # train RECIPE MODEL STEPS SEED [FLAG]...
 train() {
-    local weights=$out/$2-reference-seed$4.safetensors
-    if [ ! -e "$weights" ]; then
-        lprbench train --recipe "reference-$1" --model "$2" --steps "$3" --seed "$4" \
-            --variant reference --out $out "${fonts[@]}" "${@:5}"
+    latest[$2]=$out/$2-reference-seed$4.safetensors
+    if [ ! -e "${latest[$2]}" ]; then
+        lprbench train --recipe "$1" --model "$2" --steps "$3" --seed "$4" \
+            --variant reference --out $out --threads 1 "${@:5}"
     fi
-    latest[$2]=$weights
 }
-latin() { train latin "$@" "${real[@]}"; }
-declare -A latest
+ship() { cp "${latest[$1]}" "lprbench/models/reference/$1.safetensors"; }
 
-train mini crnn-mini 9000 0 --validate-on "$data/us-crops" --validate-on "$data/eu-crops"
-train warmup vitstr-mini 3000 20
+# warm MODEL STEPS SEED
+warm() { train reference-warmup "$@" "${fonts[@]}"; }
 
-latin strided-ctc 21000 1
-latin resnet-attn-lstm-mini 9000 2
-latin vitstr-mini 21000 3 --init "${latest[vitstr-mini]}" --learning-rate 0.0015
-latin cr-net-mini 7500 4
-latin rosetta-mini 6000 5
-latin multi-task-lr-mini 21000 6
-latin grcnn-mini 6000 7
-latin mobilenet-transformer-mini 9000 8
-latin mobilenet-transformer-mini 7500 19 --init "${latest[mobilenet-transformer-mini]}"
-latin fast-ocr-mini 7500 9
-latin holistic-cnn-mini 13500 11
-latin crnn-mini 4500 12 --init "${latest[crnn-mini]}"
+# latin MODEL STEPS SEED [MODEL TO START FROM]
+latin() {
+    local start=${latest[${4:-$1}]:-}
+    train reference-latin "${@:1:3}" "${fonts[@]}" "${real[@]}" ${start:+--init "$start"}
+    ship "$1"
+}
 
-# Attention is slow to find its alignment, so these start from a trained trunk.
-latin strided-attn 12000 10 --init "${latest[strided-ctc]}"
-latin star-net-mini 3000 13 --init "${latest[rosetta-mini]}"
-latin r2am-mini 3000 14 --init "${latest[grcnn-mini]}"
-latin rare-mini 4500 15 --init "${latest[crnn-mini]}"
-latin trba-mini 3000 16 --init "${latest[star-net-mini]}"
+# korean LATIN_MODEL STEPS SEED
+korean() {
+    train reference-korean "$1-kr" "$2" "$3" "${fonts[@]}" --init "${latest[$1]}"
+    ship "$1-kr"
+}
 
-train korean resnet-attn-lstm-mini-kr 4500 17 --init "${latest[resnet-attn-lstm-mini]}"
-train korean mobilenet-transformer-mini-kr 4500 18 --init "${latest[mobilenet-transformer-mini]}"
+# Attention is slow to find its alignment, so those readers start from a trained trunk.
+crnn() {
+    train reference-mini crnn-mini 9000 0 "${fonts[@]}" \
+        --validate-on "$data/us-crops" --validate-on "$data/eu-crops"
+    latin crnn-mini 1250 12
+    latin rare-mini 1500 15 crnn-mini
+}
+rosetta() {
+    warm rosetta-mini 300 105
+    latin rosetta-mini 2000 5
+    latin star-net-mini 1000 13 rosetta-mini
+    latin trba-mini 1000 16 star-net-mini
+}
+grcnn() {
+    warm grcnn-mini 300 107
+    latin grcnn-mini 1750 7
+    latin r2am-mini 1250 14 grcnn-mini
+}
+strided() {
+    warm strided-ctc 300 101
+    latin strided-ctc 3000 1
+    latin strided-attn 1500 10 strided-ctc
+}
+v4() {
+    warm resnet-attn-lstm-mini 400 102
+    latin resnet-attn-lstm-mini 2500 2
+    korean resnet-attn-lstm-mini 1250 17
+}
+v7() {
+    warm mobilenet-transformer-mini 600 108
+    latin mobilenet-transformer-mini 2250 8
+    korean mobilenet-transformer-mini 1250 18
+}
+holistic() {
+    warm holistic-cnn-mini 500 111
+    latin holistic-cnn-mini 3000 11
+}
+multi_task() {
+    warm multi-task-lr-mini 600 106
+    latin multi-task-lr-mini 3000 6
+}
+vitstr() {
+    warm vitstr-mini 1200 103
+    latin vitstr-mini 3000 3
+}
+cr_net() { latin cr-net-mini 1750 4; }
+fast_ocr() { latin fast-ocr-mini 1750 9; }
 
-for model in "${!latest[@]}"; do
-    cp "${latest[$model]}" "lprbench/models/reference/$model.safetensors"
-done
+detector() {
+    mkdir -p datasets
+    ln -sfn "$data/ro-scenes" "$data/web-scenes" datasets/
+    if [ ! -e datasets/synthetic-scenes ]; then
+        lprbench data synth --kind scenes --count 3000 --split train --fonts "$data/fonts" \
+            --region={eu,eu,eu,eu,us,br,cn,kr} --out datasets/synthetic-scenes
+    fi
+    train scripts/reference-detector.yaml yolov12-n 1000 21
+    ship yolov12-n
+}
+
+[ $# -gt 0 ] || set -- crnn rosetta grcnn strided v4 v7 holistic multi_task vitstr cr_net fast_ocr detector
+for line; do "$line"; done
