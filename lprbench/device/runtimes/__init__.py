@@ -1,15 +1,19 @@
-"""One adapter a runtime. Each is imported only when asked for: a board has just one or two."""
+"""One adapter a runtime and device. Each is imported only when asked for: a board has few."""
 
 import importlib
 
 from .base import Runtime
 
-_ADAPTERS = {
-    "onnxruntime": ("onnx_cpu", "OnnxCpuRuntime"),
-    "tflite": ("litert", "LiteRtRuntime"),
+ADAPTERS = {
+    ("onnxruntime", "cpu"): ("onnx_cpu", "OnnxCpuRuntime"),
+    ("tflite", "cpu"): ("litert", "LiteRtRuntime"),
 }
 
 
-def open_runtime(name: str, path: str, threads: int) -> Runtime:
-    module, adapter = _ADAPTERS[name]
-    return getattr(importlib.import_module("." + module, __name__), adapter)(path, threads)
+def open_runtime(
+    name: str, path: str, threads: int, precision: str = "fp32", device: str = "cpu"
+) -> Runtime:
+    module, adapter = ADAPTERS[name, device]
+    return getattr(importlib.import_module("." + module, __name__), adapter)(
+        path, threads, precision
+    )

@@ -6,14 +6,20 @@ from typing import Any, Dict, Iterable, Optional
 import numpy as np
 
 
+class Unsupported(Exception):
+    """This hardware or installation cannot run the entry. The message says why, and the fix."""
+
+
 class Runtime(abc.ABC):
+    """An adapter is made from an artefact's path, a number of threads and its precision."""
+
     @abc.abstractmethod
     def __call__(self, batch: np.ndarray) -> np.ndarray:
         """The network's first output, in host memory."""
 
     @abc.abstractmethod
     def describe(self, batch: np.ndarray) -> Dict[str, Any]:
-        """What really ran: `provider`, `arithmetic` and `versions`.
+        """What really ran: `provider`, `arithmetic`, `versions` and, if one was used, the `gpu`.
 
         It may load the model again, so it is called after memory has been measured.
         """

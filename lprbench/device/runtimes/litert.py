@@ -12,7 +12,7 @@ _MULTIPLYING_OPERATORS = ("CONV", "FULLY_CONNECTED", "BATCH_MATMUL", "LSTM")
 
 
 class LiteRtRuntime(Runtime):
-    def __init__(self, path: str, threads: int) -> None:
+    def __init__(self, path: str, threads: int, precision: str) -> None:
         self._interpreter = Interpreter(model_path=path, num_threads=threads)
         self._input = self._interpreter.get_input_details()[0]
         self._output = self._interpreter.get_output_details()[0]

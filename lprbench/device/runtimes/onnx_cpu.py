@@ -19,7 +19,7 @@ _PRECISIONS = {"float": "fp32", "float16": "fp16", "bfloat16": "bf16", "double":
 
 
 class OnnxCpuRuntime(Runtime):
-    def __init__(self, path: str, threads: int) -> None:
+    def __init__(self, path: str, threads: int, precision: str) -> None:
         self._path, self._threads = path, threads
         self._session = self._open()
         self._input = self._session.get_inputs()[0].name
