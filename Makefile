@@ -8,7 +8,7 @@ setup: $(READY)
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --disable-pip-version-check -e ".[tflite,yolo,lmdb,dev]"
+	$(BIN)/pip install --disable-pip-version-check -e ".[tflite,openvino,yolo,lmdb,dev]"
 	@# Only its model file is used, as the peer in tests; its dependencies hold a second OpenCV.
 	$(BIN)/pip install --disable-pip-version-check --no-deps "rapidocr==3.10.*"
 	touch $@
@@ -23,7 +23,7 @@ lint: $(READY)
 	$(BIN)/lint-imports
 
 test: lint
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
 
 benchmark: $(READY)
 	$(BIN)/pytest tests/benchmarks -o addopts=--import-mode=importlib

@@ -16,9 +16,16 @@ def choices_hint(given: str, known: Iterable[str]) -> str:
     return f"Did you mean '{nearest[0]}'?" if nearest else f"Choose from: {', '.join(names)}."
 
 
+def missing_extra(module: str, extra: str, purpose: str) -> str | None:
+    """The fix, if the module is not installed."""
+    if importlib.util.find_spec(module):
+        return None
+    return (
+        f"{purpose} needs the '{extra}' extra. "
+        f"In the lprbench checkout, run: pip install '.[{extra}]'"
+    )
+
+
 def require_extra(module: str, extra: str, purpose: str) -> None:
-    if importlib.util.find_spec(module) is None:
-        raise InputError(
-            f"{purpose} needs the '{extra}' extra. "
-            f"In the lprbench checkout, run: pip install '.[{extra}]'"
-        )
+    if fix := missing_extra(module, extra, purpose):
+        raise InputError(fix)

@@ -2,21 +2,23 @@
 
 import json
 import os
-import signal
 import subprocess
 import tempfile
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import IO, Any
 
-_LOG_TAIL_BYTES = 4096
+from lprbench.processes import describe_death
 
 
 class WorkerError(Exception):
     """The reason that an entry failed."""
+
+
+class UnsupportedEntry(WorkerError):
+    """The device cannot run the entry, which is no fault."""
 
 
 def worker_messages(
@@ -58,6 +60,8 @@ def _listen(
             message = json.loads(line)
             if message["event"] == "done":
                 return
+            if message["event"] == "unsupported":
+                raise UnsupportedEntry(message["reason"])
             if message["event"] == "error":
                 raise WorkerError(message["reason"])
             yield message
@@ -66,7 +70,7 @@ def _listen(
         raise WorkerError(
             f"the worker hung: it was silent for {timeout_s:g} s (the suite's timeout_s)"
         ) from None
-    raise WorkerError(_describe_death(status, log))
+    raise WorkerError(describe_death("the worker", status, log))
 
 
 def _forward(stream: IO[bytes], lines: "SimpleQueue[bytes | None]") -> None:
@@ -74,14 +78,3 @@ def _forward(stream: IO[bytes], lines: "SimpleQueue[bytes | None]") -> None:
         for line in stream:
             lines.put(line.replace(b"\r\n", b"\n"))
     lines.put(None)
-
-
-def _describe_death(status: int, log: IO[bytes]) -> str:
-    cause = f"the worker exited with status {status}"
-    with suppress(ValueError):
-        name = signal.Signals(-status).name
-        guess = ", probably for lack of memory" if name == "SIGKILL" else ""
-        cause = f"the worker was killed by {name}{guess}"
-    log.seek(max(0, log.seek(0, os.SEEK_END) - _LOG_TAIL_BYTES))
-    last_words = log.read().decode(errors="replace").strip().splitlines()[-1:]
-    return ": ".join([cause, *last_words])

@@ -1,18 +1,26 @@
 """Measures one entry in a fresh worker."""
 
+from base64 import b64decode
 from collections.abc import Sequence
 from typing import Any
+
+import numpy as np
 
 from lprbench.bench.figures import ScoredSet, add_scores, add_timing
 from lprbench.bench.launch import WorkerError
 from lprbench.bench.plan import PlannedDataset, PlannedEntry
 from lprbench.bench.staging import StagedDataset
 from lprbench.bench.workspace import Workspace
+from lprbench.export.conversion import reference_outputs
+from lprbench.export.isolation import call_isolated
 from lprbench.export.manifest import Artefact
+from lprbench.export.parity import Outputs, check_parity, describe_failure
 from lprbench.export.probe import Probe
-from lprbench.results.schema import Entry
+from lprbench.results.schema import Entry, Parity
 
 _TIMING_IMAGES = 64
+# A Jetson Nano is slow to build an engine, and says nothing meanwhile.
+_ENGINE_BUILD_S = 2 * 3600
 
 Data = Sequence[tuple[PlannedDataset, StagedDataset]]
 
@@ -38,25 +46,50 @@ def measure(
     listed = [each.staged.splits[each.split].files[entry.task] for each in scored]
     job = {
         "runtime": planned.runtime,
+        "precision": planned.precision,
         "artefact": str(artefact.path.resolve()) if artefact else None,
         "model": model.reference,
         "weights_sha256": model.sha256,
+    }
+    if planned.runtime == "tensorrt":
+        # In a worker of its own, so that the builder's memory is not taken for the model's.
+        list(workspace.run_job(job, _ENGINE_BUILD_S))
+    is_the_source = not artefact.manifest.parity if artefact else planned.precision == "fp32"
+    checked = [] if is_the_source and planned.runtime != "torch-cuda-graph" else probe.images
+    expected = call_isolated(reference_outputs, model, checked) if checked else []
+    lists = {
         "contract": model.contract.model_dump(mode="json"),
         "timing_list": images.add_list(timing_files),
+        "parity_list": images.add_list([images.add(image) for image in checked]),
         "scored_lists": [images.add_list(files) for files in listed],
     }
     outputs: list[list[Any]] = [[] for _ in scored]
-    for message in workspace.run_job(job):
+    found: list[np.ndarray] = []
+    for message in workspace.run_job(job | lists):
         if message["event"] == "measured":
             entry = entry.model_copy(update=message["facts"])
             add_timing(entry, message["shares_ms"])
+        elif message["event"] == "raw":
+            found.append(np.frombuffer(b64decode(message["data"]), "<f4").reshape(message["shape"]))
+            if len(found) == len(expected):
+                entry.parity = _require_parity(expected, found, planned, probe)
         elif message["event"] == "outputs":
             outputs[message["list"]] += message["outputs"]
-    if list(map(len, outputs)) != list(map(len, listed)):
+    if len(found) != len(checked) or list(map(len, outputs)) != list(map(len, listed)):
         raise WorkerError("the worker did not answer for every image")
     for each, answers in zip(scored, outputs, strict=True):
         add_scores(entry, model, each, answers)
     return entry
+
+
+def _require_parity(
+    expected: Outputs, found: Outputs, planned: PlannedEntry, probe: Probe
+) -> Parity:
+    model = planned.model
+    parity = check_parity(expected, found, model.contract, probe, planned.precision, model.trained)
+    if not parity.passed:
+        raise WorkerError(f"on the device, {describe_failure(parity)}")
+    return parity
 
 
 def _timing_files(entry: Entry, data: Data) -> list[str]:

@@ -11,13 +11,14 @@ from lprbench.bench.sampling import limit_dataset
 from lprbench.bench.suite import Suite
 from lprbench.data.records import Dataset, Split, fingerprint
 from lprbench.errors import InputError
+from lprbench.export.calibration import load_calibration
 from lprbench.export.exporter import Exporter
+from lprbench.export.formats import FORMAT_OF_RUNTIME
+from lprbench.export.probe import ExportPlates
 from lprbench.export.selection import select_pairs
 from lprbench.models.catalogue import resolve_model
 from lprbench.models.model import REFERENCE_VARIANT, Model, Provenance
 from lprbench.results.schema import Role
-
-FORMAT_OF_RUNTIME = {"onnxruntime": "onnx", "tflite": "tflite"}
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,17 @@ class Plan:
     export_folder: Path
     datasets: list[PlannedDataset]
     entries: list[PlannedEntry]
+    calibration: Dataset | None
+
+    def plates_for(self, model: Model) -> ExportPlates:
+        datasets = [planned.dataset for planned in self.datasets]
+        if self.calibration:
+            return ExportPlates(model, datasets, [self.calibration])
+        # As in every choice, cross sets stay out while there are intra sets.
+        roles = [planned.role_for(model.provenance) for planned in self.datasets]
+        barred = "cross" if "intra" in roles else ""
+        choosing = [each for each, role in zip(datasets, roles, strict=True) if role != barred]
+        return ExportPlates(model, datasets, choosing)
 
 
 def make_plan(suite: Suite, platform: Platform, export_folder: Path) -> Plan:
@@ -73,7 +85,10 @@ def make_plan(suite: Suite, platform: Platform, export_folder: Path) -> Plan:
         for entry in _entries(Exporter(model, export_folder), label, suite, platform)
     ]
     threads = suite.threads or platform.default_threads()
-    return Plan(suite, platform, threads, export_folder, _datasets(suite), entries)
+    datasets = _datasets(suite)
+    scored = [planned.dataset for planned in datasets]
+    calibration = load_calibration(suite.calibrate, scored) if suite.calibrate else None
+    return Plan(suite, platform, threads, export_folder, datasets, entries, calibration)
 
 
 def resolve_models(references: Sequence[str]) -> dict[str, Model]:
@@ -100,7 +115,10 @@ def _entries(
         for precision in suite.precisions or platform.runtimes.get(runtime, ("fp32",))
     ]
     named = (bool(suite.runtimes), bool(suite.precisions))
-    choices = select_pairs(candidates, named, partial(_unsupported_reason, exporter, platform))
+    left_out = set(suite.leave_out) - {*suite.runtimes, *suite.precisions}
+    choices = select_pairs(
+        candidates, named, partial(_unsupported_reason, exporter, platform), left_out
+    )
     return [PlannedEntry(exporter.model, label, *pair, reason) for pair, reason in choices]
 
 
@@ -112,8 +130,8 @@ def _unsupported_reason(
         return f"the platform '{platform.name}' does not offer {runtime} at {precision}"
     if runtime in FORMAT_OF_RUNTIME:
         return exporter.unsupported_reason(FORMAT_OF_RUNTIME[runtime], precision)
-    if (runtime, precision) != ("torch", "fp32"):
-        return f"this release cannot run {runtime} at {precision}"
+    if precision not in ("fp32", "fp16"):
+        return f"{runtime} runs only at fp32 and fp16"
     if exporter.model.graph_file:
         return "an ONNX or TFLite file has no PyTorch network"
     return exporter.missing_extra()

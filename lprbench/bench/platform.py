@@ -12,6 +12,12 @@ from lprbench.device.measure.system import usable_cores
 
 # At batch 1, more threads than this mostly wait for each other.
 _MAX_DEFAULT_THREADS = 4
+_FIXED_DEVICES = {
+    "tensorrt": "cuda",
+    "torch-cuda-graph": "cuda",
+    "tflite": "cpu",
+    "openvino": "cpu",
+}
 
 
 class Platform(Config):
@@ -21,9 +27,14 @@ class Platform(Config):
         dict[RuntimeName, Annotated[tuple[Precision, ...], Field(min_length=1)]],
         Field(min_length=1),
     ]
+    device: Literal["cpu", "cuda"] = "cpu"
+    """Where PyTorch and onnxruntime compute. Each other runtime has one place."""
     threads: Threads | None = None
     python: str | None = None
     """The interpreter that runs exported models. PyTorch entries always use lprbench's own."""
+
+    def device_of(self, runtime: str) -> str:
+        return _FIXED_DEVICES.get(runtime, self.device)
 
     def default_threads(self) -> int:
         physical = psutil.cpu_count(logical=False) or usable_cores()

@@ -8,15 +8,16 @@ from pathlib import Path
 from typing import Protocol
 
 from lprbench import __version__
-from lprbench.bench.launch import WorkerError
+from lprbench.bench.launch import UnsupportedEntry, WorkerError
 from lprbench.bench.measurement import Data, measure
-from lprbench.bench.plan import FORMAT_OF_RUNTIME, Plan, PlannedEntry
+from lprbench.bench.plan import Plan, PlannedEntry
 from lprbench.bench.staging import SCORED_SPLITS, stage_dataset
 from lprbench.bench.workspace import Workspace, open_workspace
 from lprbench.device.measure.system import describe_machine
 from lprbench.export.errors import ExportError
 from lprbench.export.exporter import Exporter
-from lprbench.export.probe import Probe, make_probe
+from lprbench.export.formats import FORMAT_OF_RUNTIME
+from lprbench.export.probe import ExportPlates
 from lprbench.results.schema import DatasetRecord, Entry, PlatformRecord, Result, TimingMethod
 from lprbench.results.store import Journal, write_result
 
@@ -73,22 +74,18 @@ def _header(plan: Plan, data: Data) -> Result:
 
 
 def _entries(plan: Plan, data: Data, workspace: Workspace, observer: Observer) -> Iterator[Entry]:
-    datasets = [planned.dataset for planned in plan.datasets]
-    tasks = {entry.model.contract.task for entry in plan.entries}
-    probes = {task: make_probe(task, datasets) for task in tasks}
-    # One exporter at a time, so that only one network is ever held in memory.
     for model, entries in itertools.groupby(plan.entries, key=lambda each: each.model):
-        exporter = Exporter(model, plan.export_folder)
+        exporter, plates = Exporter(model, plan.export_folder), plan.plates_for(model)
         for planned in entries:
             observer.describe(f"{planned.label} on {planned.runtime} {planned.precision}")
-            yield _entry(planned, plan, exporter, probes[model.contract.task], data, workspace)
+            yield _entry(planned, plan, exporter, plates, data, workspace)
 
 
 def _entry(
     planned: PlannedEntry,
     plan: Plan,
     exporter: Exporter,
-    probe: Probe,
+    plates: ExportPlates,
     data: Data,
     workspace: Workspace,
 ) -> Entry:
@@ -99,17 +96,20 @@ def _entry(
     try:
         artefact = None
         if planned.runtime in FORMAT_OF_RUNTIME:
-            artefact = exporter.export(FORMAT_OF_RUNTIME[planned.runtime], planned.precision, probe)
+            artefact = exporter.export(
+                FORMAT_OF_RUNTIME[planned.runtime], planned.precision, plates
+            )
             manifest = artefact.manifest
             entry.size_bytes, entry.artefact_sha256 = manifest.size_bytes, manifest.sha256
-            entry.parity = manifest.parity
+            entry.quantisation = manifest.quantisation
         complexity = exporter.complexity
         entry.params, entry.flops = complexity.params, complexity.flops
         entry.uncounted_operators = list(complexity.uncounted_operators)
         entry.threads = plan.threads
-        return measure(entry, planned, artefact, data, probe, workspace)
+        return measure(entry, planned, artefact, data, plates.probe, workspace)
     except (ExportError, WorkerError) as error:
-        entry.status, entry.reason = "failed", _shareable(error)
+        entry.status = "unsupported" if isinstance(error, UnsupportedEntry) else "failed"
+        entry.reason = _shareable(error)
         return entry
 
 

@@ -12,7 +12,7 @@ from lprbench.data.synth.dataset import synthetic_dataset
 from lprbench.data.synth.spec import SynthSpec
 from lprbench.results.schema import Role
 
-RuntimeName = Literal["torch", "onnxruntime", "tensorrt", "tflite", "openvino"]
+RuntimeName = Literal["torch", "torch-cuda-graph", "onnxruntime", "tensorrt", "tflite", "openvino"]
 Precision = Literal["fp32", "fp16", "bf16", "int8", "fp16+int8"]
 Threads = Annotated[int, Field(ge=1, le=1024)]
 _Seconds = Annotated[float, Field(ge=0, le=86_400)]
@@ -61,6 +61,9 @@ class Suite(Config):
     runtimes: tuple[RuntimeName, ...] = ()
     precisions: tuple[Precision, ...] = ()
     """Left empty, these two are whatever the platform and the model allow."""
+    leave_out: tuple[RuntimeName | Precision, ...] = ()
+    """Runtimes and precisions to take only when named, or when a model can have no other."""
+    calibrate: Path | None = None
     limit: PositiveInt | None = None
     threads: Threads | None = None
     timing: Timing = Timing()
@@ -93,4 +96,5 @@ def _anchored(suite: Suite, folder: Path) -> Suite:
         str(folder / Path(name).expanduser()) if Path(name).suffix else name
         for name in suite.models
     )
-    return suite.model_copy(update={"datasets": datasets, "models": models})
+    calibrate = suite.calibrate and folder / suite.calibrate.expanduser()
+    return suite.model_copy(update={"datasets": datasets, "models": models, "calibrate": calibrate})

@@ -15,7 +15,9 @@ def _open_network(job: Job) -> EagerRuntime:
         raise ValueError("the weights changed on disk during the run")
     network = model.build()
     torch.set_num_threads(job["threads"])
-    return EagerRuntime(network)
+    return EagerRuntime(
+        network, job["precision"], job["device"], cuda_graph=job["runtime"] == "torch-cuda-graph"
+    )
 
 
 if __name__ == "__main__":

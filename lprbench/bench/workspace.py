@@ -31,21 +31,22 @@ class Workspace:
         self.images = ImageStore(folder / "images")
         self.images.folder.mkdir()
 
-    def run_job(self, job: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    def run_job(self, job: dict[str, Any], extra_time_s: float = 0) -> Iterator[dict[str, Any]]:
         plan = self._plan
         settings = {
+            "device": plan.platform.device_of(job["runtime"]),
             "images": self.images.folder.name,
             "threads": plan.threads,
             "timing": plan.suite.timing.model_dump(),
             "heartbeat_s": plan.suite.timeout_s / _HEARTBEATS_A_TIMEOUT,
         }
         (self._folder / "job.json").write_text(json.dumps(job | settings))
-        if job["runtime"] == "torch":
+        if job["artefact"] is None:
             worker = [sys.executable, "-m", "lprbench.bench.torch_worker"]
         else:
             worker = [plan.platform.python or sys.executable, "-m", "device.worker"]
         return worker_messages(
-            [*worker, "job.json"], self._folder, plan.threads, plan.suite.timeout_s
+            [*worker, "job.json"], self._folder, plan.threads, plan.suite.timeout_s + extra_time_s
         )
 
 

@@ -19,7 +19,7 @@ def export(
     model: options.Models = None,
     formats: Annotated[
         list[Format] | None,
-        typer.Option("--format", case_sensitive=False, help="Repeatable. Default: all there are."),
+        typer.Option("--format", case_sensitive=False, help="Repeatable. Default: all installed."),
     ] = None,
     precision: options.Precisions = None,
     suite: Annotated[
@@ -28,6 +28,7 @@ def export(
     dataset: Annotated[
         Path | None, typer.Option(help="Check parity on these plates, not on synthetic ones.")
     ] = None,
+    calibrate: options.Calibrate = None,
     layout: options.Layout = None,
     encoding: options.Encoding = None,
     out: Annotated[Path, typer.Option(help="The folder to write to.")] = (
@@ -39,7 +40,9 @@ def export(
     from lprbench.bench.suite import load_suite
     from lprbench.cli.progress import show_progress
     from lprbench.data.datasets import load_dataset
-    from lprbench.export.batch import Outcome, export_models
+    from lprbench.export.batch import Outcome, Request, export_models
+    from lprbench.export.calibration import load_calibration
+    from lprbench.export.formats import FORMATS
     from lprbench.models.catalogue import catalogue_names
     from lprbench.report.artefacts import artefact_remarks, artefact_table
 
@@ -48,17 +51,22 @@ def export(
     models = resolve_models(model or (chosen.models if chosen else catalogue_names()))
     precisions = [each.value for each in precision or []] or (chosen.precisions if chosen else ())
     datasets = [load_dataset(dataset, layout, encoding)] if dataset else []
+    calibration = [load_calibration(calibrate)] if calibrate else datasets
+    request = Request(
+        [each.value for each in formats or []], precisions, datasets, calibration, out
+    )
     outcomes: list[Outcome] = []
     with show_progress() as display:
         display.begin("Exporting", len(models))
-        for of_one_model in export_models(
-            models, formats or (), precisions, datasets, out, display.describe
-        ):
+        for of_one_model in export_models(models, request, display.describe):
             outcomes += of_one_model
             display.advance(1)
     show_table("Artefacts", artefact_table(outcomes))
     for remark in artefact_remarks(outcomes):
         say(remark)
+    for each in () if formats else FORMATS.values():
+        if fix := each.missing_extra():
+            say(fix)
     if any(outcome.artefact for outcome in outcomes):
         say(f"Artefacts and their manifests: {out}")
     if any(outcome.status == "failed" for outcome in outcomes):

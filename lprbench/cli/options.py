@@ -31,6 +31,14 @@ Precisions = Annotated[
     list[Precision] | None,
     typer.Option("--precision", case_sensitive=False, help="Repeatable. Default: all there are."),
 ]
+Calibrate = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="PATH",
+        help="Labelled plates to calibrate INT8 on. Default: the training and validation plates "
+        "of --dataset, or else synthetic ones.",
+    ),
+]
 Layout = Annotated[
     str | None, typer.Option(help="The layout of --dataset, where it is not recognised.")
 ]

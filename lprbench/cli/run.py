@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 class Runtime(StrEnum):
     TORCH = "torch"
+    TORCH_CUDA_GRAPH = "torch-cuda-graph"
     ONNXRUNTIME = "onnxruntime"
     TENSORRT = "tensorrt"
     TFLITE = "tflite"
@@ -29,12 +30,13 @@ def run(
     model: options.Models = None,
     runtime: Annotated[
         list[Runtime] | None,
-        typer.Option(case_sensitive=False, help="Repeatable. Default: all there are."),
+        typer.Option(case_sensitive=False, help="Repeatable. Default: the suite's."),
     ] = None,
     precision: options.Precisions = None,
     dataset: Annotated[
         list[Path] | None, typer.Option(help="A folder of labelled plates. Repeatable.")
     ] = None,
+    calibrate: options.Calibrate = None,
     layout: options.Layout = None,
     encoding: options.Encoding = None,
     limit: Annotated[
@@ -71,6 +73,7 @@ def run(
         runtimes=runtime and [each.value for each in runtime],
         precisions=precision and [each.value for each in precision],
         datasets=dataset and [{"path": p, "layout": layout, "encoding": encoding} for p in dataset],
+        calibrate=calibrate,
         limit=limit,
         threads=threads,
     )

@@ -1,9 +1,11 @@
 """Measures one entry: `python -m device.worker JOB.json`.
 
 The job names an artefact, its contract and lists of image files. The worker answers on standard
-output with one JSON object a line: `alive`, `measured`, `outputs`, and last `done` or `error`.
+output with one JSON object a line: `alive`, `measured`, `raw`, `outputs`, and last `done`,
+`unsupported` or `error`. A job with no lists only opens the model, which builds its engine.
 """
 
+import base64
 import itertools
 import json
 import os
@@ -20,7 +22,7 @@ from .measure.system import peak_memory_bytes, seconds_waited_for_a_core
 from .measure.timing import time_stage
 from .pipeline.stage import Stage
 from .runtimes import open_runtime
-from .runtimes.base import Runtime
+from .runtimes.base import Runtime, Unsupported
 
 Job = Dict[str, Any]
 
@@ -48,7 +50,9 @@ class Channel:
 
 
 def open_artefact(job: Job) -> Runtime:
-    return open_runtime(job["runtime"], job["artefact"], job["threads"])
+    return open_runtime(
+        job["runtime"], job["artefact"], job["threads"], job["precision"], job["device"]
+    )
 
 
 def serve(job_path: str, open_model: Callable[[Job], Runtime] = open_artefact) -> int:
@@ -59,10 +63,15 @@ def serve(job_path: str, open_model: Callable[[Job], Runtime] = open_artefact) -
         cv2.setNumThreads(job["threads"])
         runtime = open_model(job)
         channel.send("alive")
-        stage = Stage(job["contract"], runtime)
-        _measure(job, stage, runtime, channel)
-        for index, listing in enumerate(job["scored_lists"]):
-            _read_all(stage, _images(job, listing), index, channel)
+        if "timing_list" in job:
+            stage = Stage(job["contract"], runtime)
+            _measure(job, stage, runtime, channel)
+            _send_raw_outputs(stage, _images(job, job["parity_list"]), channel)
+            for index, listing in enumerate(job["scored_lists"]):
+                _read_all(stage, _images(job, listing), index, channel)
+    except Unsupported as refusal:
+        channel.send("unsupported", reason=str(refusal))
+        return 1
     except Exception as error:
         traceback.print_exc()
         channel.send("error", reason="{}: {}".format(type(error).__name__, error))
@@ -89,6 +98,12 @@ def _measure(job: Job, stage: Stage, runtime: Runtime, channel: Channel) -> None
     if waited is not None and waited_before is not None:
         facts["core_wait_share"] = (waited - waited_before) / elapsed / job["threads"]
     channel.send("measured", shares_ms=shares_ms, facts=dict(facts, peak_memory_bytes=peak))
+
+
+def _send_raw_outputs(stage: Stage, images: Iterator[np.ndarray], channel: Channel) -> None:
+    for image in images:
+        output = stage.infer(stage.preprocess(image)[0]).astype("<f4")
+        channel.send("raw", shape=output.shape, data=base64.b64encode(output.tobytes()).decode())
 
 
 def _read_all(stage: Stage, images: Iterator[np.ndarray], index: int, channel: Channel) -> None:

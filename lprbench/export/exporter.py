@@ -1,112 +1,126 @@
 """One model's artefacts: taken from the cache, or made, checked and stored."""
 
+import shutil
+import tempfile
 from functools import cached_property
 from pathlib import Path
 
 from filelock import FileLock
 
-from lprbench.device.runtimes import open_runtime
-from lprbench.errors import InputError, require_extra
-from lprbench.export.errors import ExportError, confined_to_one_model
-from lprbench.export.manifest import Artefact, Manifest, manifest_path, read_intact
-from lprbench.export.parity import check_parity, describe_failure
-from lprbench.export.probe import Probe
-from lprbench.export.sources import Form, source_of
-from lprbench.files import atomic_path, file_name_part, file_sha256, write_atomically
+from lprbench.errors import missing_extra
+from lprbench.export.conversion import Conversion, convert
+from lprbench.export.formats import FORMATS, Form, is_quantised
+from lprbench.export.isolation import call_isolated
+from lprbench.export.manifest import Artefact, Manifest, manifest_path, read_intact, stamp
+from lprbench.export.probe import ExportPlates
+from lprbench.export.sources import Source
+from lprbench.files import file_name_part, file_sha256, write_atomically
 from lprbench.models.architectures import ARCHITECTURES
 from lprbench.models.code_version import code_sha256
-from lprbench.models.complexity import Complexity, count
+from lprbench.models.complexity import Complexity, count, stored_count
 from lprbench.models.model import Model
-from lprbench.results.schema import Parity
+
+_SCRATCH = ".unfinished-"
 
 
 class Exporter:
     def __init__(self, model: Model, folder: Path) -> None:
         self.model = model
-        self._source = source_of(model)
+        self.source = Source(model)
         self._stem = file_name_part(model.name)
         # The hash keeps checkpoints of one architecture from replacing each other's files.
         self._folder = folder / f"{self._stem}-{model.sha256[:8]}"
 
-    @property
-    def available(self) -> list[Form]:
-        return self._source.forms
-
     def unsupported_reason(self, format_name: str, precision: str) -> str | None:
-        if (format_name, precision) in self.available:
-            return self.missing_extra()
-        choices = " and ".join(" ".join(pair) for pair in self.available)
-        return f"{self.model.name} exports only to {choices}"
+        form, forms, wanted = (format_name, precision), self.source.forms, FORMATS[format_name]
+        if form == self.source.own_form:
+            return None
+        if form in forms:
+            return self.missing_extra() or wanted.missing_extra()
+        if precision not in wanted.precisions:
+            return f"{format_name} has no {precision}, only {', '.join(wanted.precisions)}"
+        if len(forms) == 1:
+            return f"{self.model.name} runs only as it is, {' '.join(forms[0])}"
+        return f"{format_name} is made from a PyTorch network, and {self.model.name} has none"
 
     def missing_extra(self) -> str | None:
         """Why the network cannot be built with what is installed."""
         architecture = ARCHITECTURES.get(self.model.name)
         if self.model.build and architecture and architecture.extra:
-            try:
-                require_extra(*architecture.extra, purpose=self.model.name)
-            except InputError as error:
-                return str(error)
+            return missing_extra(*architecture.extra, purpose=self.model.name)
         return None
 
     @cached_property
     def complexity(self) -> Complexity:
-        with confined_to_one_model():
-            return count(self.model)
+        return stored_count(self.model) or call_isolated(count, self.model)
 
-    def export(self, format_name: str, precision: str, probe: Probe) -> Artefact:
-        path = self._folder / f"{self._stem}.{precision}.{format_name}"
+    def export(self, format_name: str, precision: str, plates: ExportPlates) -> Artefact:
+        form = format_name, precision
+        calibrated = is_quantised(precision) and form != self.source.own_form
+        calibration = plates.calibration_sha256 if calibrated else None
+        # Each calibration has a file of its own, so a run never replaces what a user calibrated.
+        variant = f"{precision}-{calibration[:8]}" if calibration else precision
+        path = self._folder / f"{self._stem}.{variant}{FORMATS[format_name].suffix}"
         self._folder.mkdir(parents=True, exist_ok=True)
         with FileLock(self._folder / ".lock"):
             stored = read_intact(path)
-            if stored and self._is_current(stored.manifest, probe):
+            if stored and self._is_current(stored.manifest, plates):
                 return stored
-            with confined_to_one_model():
-                return self._make(path, format_name, precision, probe)
-
-    def _is_current(self, manifest: Manifest, probe: Probe) -> bool:
-        return (
-            manifest.weights_sha256 == self.model.sha256
-            and manifest.toolchain_sha256 == _toolchain_sha256()
-            and (manifest.checked_on_real_plates or manifest.parity is None or not probe.real)
-        )
-
-    def _make(self, path: Path, format_name: str, precision: str, probe: Probe) -> Artefact:
-        model = self.model
-        with atomic_path(path) as scratch:
-            scratch.write_bytes(self._source.serialise(precision))
-            converted = (format_name, precision) != self._source.own_form
-            parity = self._check(scratch, precision, probe) if converted else None
-            manifest = Manifest(
-                model=model.name,
-                trained=model.trained,
-                variant=model.provenance.variant if model.provenance else None,
-                weights_sha256=model.sha256,
-                format=format_name,
-                precision=precision,
-                file=path.name,
-                sha256=file_sha256(scratch),
-                size_bytes=scratch.stat().st_size,
-                contract=model.contract,
-                params=self.complexity.params,
-                flops=self.complexity.flops,
-                uncounted_operators=tuple(self.complexity.uncounted_operators),
-                parity=parity,
-                checked_on_real_plates=converted and probe.real,
-                toolchain_sha256=_toolchain_sha256(),
-            )
-        write_atomically(manifest_path(path), manifest.model_dump_json(indent=2) + "\n")
+            for left_by_a_kill in self._folder.glob(f"{_SCRATCH}*"):
+                shutil.rmtree(left_by_a_kill, ignore_errors=True)
+            with tempfile.TemporaryDirectory(prefix=_SCRATCH, dir=self._folder) as scratch:
+                manifest = self._make(Path(scratch, path.name), form, plates, calibration)
+                manifest_path(path).unlink(missing_ok=True)
+                for name in manifest.stamps:
+                    Path(scratch, name).replace(self._folder / name)
+            write_atomically(manifest_path(path), manifest.model_dump_json(indent=2) + "\n")
         return Artefact(path, manifest, cached=False)
 
-    def _check(self, path: Path, precision: str, probe: Probe) -> Parity:
-        model = self.model
-        artefact = open_runtime("onnxruntime", str(path), threads=1)
-        parity = check_parity(
-            self._source.reference(), artefact, model.contract, probe, precision, model.trained
+    def _is_current(self, manifest: Manifest, plates: ExportPlates) -> bool:
+        return (
+            manifest.weights_sha256 == self.model.sha256
+            and manifest.toolchain_sha256 == _toolchain_sha256(manifest.format)
+            and (
+                manifest.checked_on_real_plates
+                or manifest.parity is None
+                or not plates.probe_is_real
+            )
         )
-        if not parity.passed:
-            raise ExportError(describe_failure(parity))
-        return parity
+
+    def _make(
+        self, path: Path, form: Form, plates: ExportPlates, calibration: str | None
+    ) -> Manifest:
+        model, parity, quantisation = self.model, None, None
+        if form == self.source.own_form:
+            self.source.copy(path)
+        else:
+            examples = plates.calibration if calibration else None
+            job = Conversion(model, form, path, plates.probe, examples)
+            parity, quantisation = call_isolated(convert, job)
+        files = sorted(path.parent.iterdir())
+        return Manifest(
+            model=model.name,
+            trained=model.trained,
+            variant=model.provenance.variant if model.provenance else None,
+            weights_sha256=model.sha256,
+            format=form[0],
+            precision=form[1],
+            file=path.name,
+            sha256=file_sha256(path),
+            companions={file.name: file_sha256(file) for file in files if file != path},
+            size_bytes=sum(file.stat().st_size for file in files),
+            stamps={file.name: stamp(file) for file in files},
+            contract=model.contract,
+            params=self.complexity.params,
+            flops=self.complexity.flops,
+            uncounted_operators=tuple(self.complexity.uncounted_operators),
+            parity=parity,
+            checked_on_real_plates=parity is not None and plates.probe_is_real,
+            quantisation=quantisation,
+            calibration_sha256=calibration,
+            toolchain_sha256=_toolchain_sha256(form[0]),
+        )
 
 
-def _toolchain_sha256() -> str:
-    return code_sha256(("export", "device/pipeline"), ("onnx", "onnxslim"))
+def _toolchain_sha256(format_name: str) -> str:
+    return code_sha256(("export", "device/pipeline"), FORMATS[format_name].libraries)

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ValidationError
 
 from lprbench.files import file_sha256
 from lprbench.models.contract import Contract
-from lprbench.results.schema import Parity
+from lprbench.results.schema import Parity, Quantisation
 
 
 class Manifest(BaseModel, frozen=True):
@@ -23,7 +23,12 @@ class Manifest(BaseModel, frozen=True):
     precision: str
     file: str
     sha256: str
+    companions: dict[str, str] = {}
+    """Further files that it needs, with their hashes."""
     size_bytes: int
+    """Of all its files."""
+    stamps: dict[str, tuple[int, int]] = {}
+    """Each file's size and time of change. While those stand, it is not hashed again."""
     contract: Contract
     params: int | None
     flops: int | None
@@ -31,6 +36,8 @@ class Manifest(BaseModel, frozen=True):
     parity: Parity | None
     """None for a user's own file that was copied and not converted."""
     checked_on_real_plates: bool
+    quantisation: Quantisation | None = None
+    calibration_sha256: str | None = None
     toolchain_sha256: str
 
 
@@ -45,11 +52,20 @@ def manifest_path(artefact_path: Path) -> Path:
     return artefact_path.with_name(artefact_path.name + ".json")
 
 
+def stamp(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns
+
+
 def read_intact(path: Path) -> Artefact | None:
     """The artefact at `path`, unless it or its manifest is missing, changed or damaged."""
     try:
         manifest = Manifest.model_validate_json(manifest_path(path).read_bytes())
-        intact = manifest.sha256 == file_sha256(path)
+        intact = all(
+            stamp(file := path.with_name(name)) == manifest.stamps.get(name)
+            or file_sha256(file) == sha256
+            for name, sha256 in ({path.name: manifest.sha256} | manifest.companions).items()
+        )
     except (FileNotFoundError, ValidationError):
         return None
     return Artefact(path, manifest, cached=True) if intact else None

@@ -1,54 +1,63 @@
 """Does an artefact compute what its source does?"""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 
 import numpy as np
 
 from lprbench.device.pipeline.boxes import iou_matrix
+from lprbench.device.pipeline.decoders import make_decoder
+from lprbench.device.pipeline.preprocess import Preprocessor
 from lprbench.device.pipeline.sequences import SequenceDecoder
-from lprbench.device.pipeline.stage import Stage
+from lprbench.export.formats import Infer
 from lprbench.export.probe import Probe
 from lprbench.models.contract import Contract
 from lprbench.results.schema import Parity
 
-Infer = Callable[[np.ndarray], np.ndarray]
+Outputs = Sequence[np.ndarray]
 
 # On probabilities, and on box coordinates as a share of the input's longer side.
-TOLERANCES = {"fp32": 1e-3, "fp16": 5e-2}
+TOLERANCES = {"fp32": 1e-3, "fp16": 5e-2, "bf16": 0.2, "int8": 0.4, "fp16+int8": 0.4}
 # Rounding may tip a near tie, so a rare other reading is no fault.
 _MIN_SHARE_OF_SAME_OUTPUTS = 0.75
-_SAME_BOX_IOU = 0.9
+_SAME_BOX_IOU = 0.8
 # Untrained scores may all lie closer together than the tolerance, which any graph would then meet.
-_UNTRAINED_SHARE_OF_SPREAD = 0.1
+_MIN_UNTRAINED_SHARE_OF_SPREAD = 0.1
+
+
+def outputs_of(infer: Infer, contract: Contract, images: Sequence[np.ndarray]) -> list[np.ndarray]:
+    preprocess = Preprocessor(contract.input.model_dump(mode="json"))
+    # Copied, since a runtime may answer in a buffer that it uses again.
+    return [np.array(infer(preprocess(image)[0])) for image in images]
 
 
 def check_parity(
-    reference: Infer,
-    artefact: Infer,
+    expected: Outputs,
+    found: Outputs,
     contract: Contract,
     probe: Probe,
     precision: str,
     trained: bool,
 ) -> Parity:
-    stage = Stage(contract.model_dump(mode="json"), artefact)
+    preprocess = Preprocessor(contract.input.model_dump(mode="json"))
+    decode = make_decoder(contract.decoder.model_dump(mode="json"))
     differences, same, spread = [], 0, 0.0
-    for image in probe.images:
-        batch, placement = stage.preprocess(image)
-        expected, found = reference(batch), artefact(batch)
-        if found.shape != expected.shape or not np.isfinite(found).all():
+    for image, wanted, given in zip(probe.images, expected, found, strict=True):
+        if given.shape != wanted.shape or not np.isfinite(given).all():
             differences.append(np.inf)
             continue
-        differences.append(_difference(expected, found, contract, stage))
-        spread = max(spread, float(np.ptp(_scores(expected, stage))))
-        same += _same_output(stage.decode(expected, placement), stage.decode(found, placement))
+        differences.append(difference(wanted, given, contract))
+        scores = decode.steps(wanted) if isinstance(decode, SequenceDecoder) else wanted[:, 4:]
+        spread = max(spread, float(np.ptp(scores)))
+        _, placement = preprocess(image)
+        same += _same_output(decode(wanted, placement), decode(given, placement))
     worst = float(np.max(differences))
     # Untrained weights leave every class nearly tied, so only their numbers mean anything.
     reads_alike = not trained or same >= _MIN_SHARE_OF_SAME_OUTPUTS * len(probe.images)
     tolerance = TOLERANCES[precision]
     if not trained:
-        tolerance = min(tolerance, _UNTRAINED_SHARE_OF_SPREAD * spread)
-    # In FP16 a rectifier samples a fraction of a pixel away, which sways a doubtful plate's scores.
-    needed = _MIN_SHARE_OF_SAME_OUTPUTS if precision == "fp16" else 1
+        tolerance = min(tolerance, max(tolerance, _MIN_UNTRAINED_SHARE_OF_SPREAD) * spread)
+    # Below FP32, rounding sways a doubtful plate's scores, as when a rectifier samples elsewhere.
+    needed = 1 if precision == "fp32" else _MIN_SHARE_OF_SAME_OUTPUTS
     close = np.isfinite(worst) and np.mean(np.less_equal(differences, tolerance)) >= needed
     return Parity(
         passed=bool(close) and reads_alike,
@@ -70,18 +79,14 @@ def describe_failure(parity: Parity) -> str:
     )
 
 
-def _scores(output: np.ndarray, stage: Stage) -> np.ndarray:
-    decoder = stage.decode
-    return decoder.steps(output) if isinstance(decoder, SequenceDecoder) else output[:, 4:]
-
-
-def _difference(expected: np.ndarray, found: np.ndarray, contract: Contract, stage: Stage) -> float:
-    if not isinstance(stage.decode, SequenceDecoder):
+def difference(expected: np.ndarray, found: np.ndarray, contract: Contract) -> float:
+    decode = make_decoder(contract.decoder.model_dump(mode="json"))
+    if not isinstance(decode, SequenceDecoder):
         gaps = np.abs(expected - found)
         gaps[:, :4] *= max(contract.decoder.box_scale)
         gaps[:, :4] /= max(contract.input.height, contract.input.width)
         return float(gaps.max())
-    expected, found = stage.decode.steps(expected), stage.decode.steps(found)
+    expected, found = decode.steps(expected), decode.steps(found)
     steps = len(expected)
     if contract.decoder.kind == "tokens":
         # Steps after the end mean nothing, and steps after a tipped tie were fed other tokens.

@@ -3,102 +3,85 @@
 Heavy libraries load only when an artefact is really made, so a cached run starts quickly.
 """
 
+import shutil
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from lprbench.device.runtimes import open_runtime
-from lprbench.export import tflite_format
-from lprbench.export.parity import Infer
+from lprbench.errors import require_extra
+from lprbench.export.formats import FORMATS, Form, Infer
 from lprbench.models.model import Model
 
 if TYPE_CHECKING:
     import onnx
     from torch import nn
 
-Form = tuple[str, str]
-"""A format and a precision."""
 
-_FROM_FP32_ONNX = [("onnx", "fp32"), ("onnx", "fp16")]
-
-
-class Source(Protocol):
-    own_form: Form | None
-    """The form that needs no conversion, and so no parity check."""
-    forms: list[Form]
-
-    def serialise(self, precision: str) -> bytes: ...
-
-    def reference(self) -> Infer: ...
-
-
-def source_of(model: Model) -> Source:
-    if model.graph_file is None:
-        return _NetworkSource(model)
-    is_tflite = model.graph_file.suffix.lower() == ".tflite"
-    return _TfliteSource(model.graph_file) if is_tflite else _OnnxSource(model.graph_file)
-
-
-class _NetworkSource:
+class Source:
     def __init__(self, model: Model) -> None:
-        self._model = model
-        self.own_form: Form | None = None
-        self.forms = _FROM_FP32_ONNX
-
-    def serialise(self, precision: str) -> bytes:
-        from lprbench.export.onnx_format import to_fp16
-
-        return (self._graph if precision == "fp32" else to_fp16(self._graph)).SerializeToString()
-
-    def reference(self) -> Infer:
-        from lprbench.export.eager import EagerRuntime
-
-        return EagerRuntime(self._network)
+        self.model = model
 
     @cached_property
-    def _network(self) -> "nn.Module":
-        assert self._model.build
-        return self._model.build()
+    def own_form(self) -> Form | None:
+        """The form of a user's file, which needs no conversion and so no parity check."""
+        path = self.model.graph_file
+        if path is None:
+            return None
+        if path.suffix.lower() == ".tflite":
+            require_extra("ai_edge_litert", "tflite", f"Running {path}")
+            from lprbench.export.tflite_files import TfliteFile
 
-    @cached_property
-    def _graph(self) -> "onnx.ModelProto":
-        from lprbench.export.onnx_format import trace
-
-        return trace(self._network, np.zeros(self._model.contract.input.shape, np.float32))
-
-
-class _OnnxSource:
-    def __init__(self, path: Path) -> None:
+            return "tflite", TfliteFile(path.read_bytes()).precision()
         import onnx
 
-        from lprbench.export.onnx_format import stored_precision
+        from lprbench.export.onnx_graphs import stored_precision
 
-        self._path = path
-        self._graph = onnx.load(path)
-        own_form = ("onnx", stored_precision(self._graph))
-        self.own_form: Form | None = own_form
-        self.forms = _FROM_FP32_ONNX if own_form == ("onnx", "fp32") else [own_form]
+        return "onnx", stored_precision(onnx.load(path))
 
-    def serialise(self, precision: str) -> bytes:
-        from lprbench.export.onnx_format import to_fp16
+    @property
+    def forms(self) -> list[Form]:
+        if self.own_form not in (None, ("onnx", "fp32")):
+            return [self.own_form]
+        # The TFLite converter starts from PyTorch.
+        formats = [f for f in FORMATS.values() if not (self.own_form and f.name == "tflite")]
+        return [(each.name, precision) for each in formats for precision in each.precisions]
 
-        as_it_is = ("onnx", precision) == self.own_form
-        return (self._graph if as_it_is else to_fp16(self._graph)).SerializeToString()
+    def copy(self, path: Path) -> None:
+        original = self.model.graph_file
+        assert original and self.own_form
+        if self.own_form[0] == "tflite":
+            shutil.copyfile(original, path)
+        else:
+            import onnx
 
+            # Weights that lie in other files are taken in.
+            onnx.save(onnx.load(original), path)
+
+    @cached_property
     def reference(self) -> Infer:
-        return open_runtime("onnxruntime", str(self._path), threads=1)
+        if self.own_form:
+            runtime = FORMATS[self.own_form[0]].runtime
+            return open_runtime(runtime, str(self.model.graph_file), threads=1)
+        from lprbench.export.eager import EagerRuntime
 
+        return EagerRuntime(self.network)
 
-class _TfliteSource:
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self.forms = [("tflite", tflite_format.stored_precision(path))]
-        self.own_form: Form | None = self.forms[0]
+    @cached_property
+    def network(self) -> "nn.Module":
+        assert self.model.build
+        return self.model.build()
 
-    def serialise(self, precision: str) -> bytes:
-        return self._path.read_bytes()
+    @cached_property
+    def graph(self) -> "onnx.ModelProto":
+        """In FP32, with static shapes and a name of its own for each node."""
+        import onnx
 
-    def reference(self) -> Infer:
-        return open_runtime("tflite", str(self._path), threads=1)
+        from lprbench.export.onnx_graphs import name_nodes, trace, with_static_input
+
+        shape = self.model.contract.input.shape
+        if self.model.graph_file:
+            return name_nodes(with_static_input(onnx.load(self.model.graph_file), shape))
+        return name_nodes(trace(self.network, np.zeros(shape, np.float32)))

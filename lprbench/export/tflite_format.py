@@ -1,29 +1,112 @@
-"""Users' own TFLite files."""
+"""TFLite files of built-in operators, which any LiteRT or tflite-runtime can load."""
 
-import math
+import re
 from collections import Counter
+from collections.abc import Collection, Sequence
+from functools import lru_cache
 from pathlib import Path
 
-from lprbench.errors import require_extra
+import numpy as np
+from ai_edge_quantizer import qtyping, quantizer
+from ai_edge_quantizer.utils.tfl_flatbuffer_utils import get_op_scope
+
+from lprbench.device.runtimes import open_runtime
+from lprbench.export.errors import ExportError, require_weights_kept
+from lprbench.export.formats import Infer
+from lprbench.export.int8 import between_layers
+from lprbench.export.sources import Source
+from lprbench.export.tflite_files import TfliteFile
+from lprbench.models.counting.tflite_graph import operator_names
+
+_CONVOLUTIONS = ("CONV_2D", "DEPTHWISE_CONV_2D")
+_LINKS = ("MAX_POOL_2D", "ADD", "CONCATENATION", "PAD", "TRANSPOSE")
+_ANY_OPERATOR = qtyping.TFLOperationName.ALL_SUPPORTED
 
 
-def stored_precision(path: Path) -> str:
-    """The type that most of the file's weights have."""
-    require_extra("ai_edge_litert", "tflite", f"Running {path}")
-    from ai_edge_litert.schema_py_generated import ModelT, TensorType
+def write(source: Source, precision: str, path: Path) -> None:
+    content = _convert(source)
+    path.write_bytes(_with_fp16_weights(content) if precision == "fp16" else content)
 
-    names = {
-        TensorType.FLOAT32: "fp32",
-        TensorType.FLOAT16: "fp16",
-        TensorType.INT8: "int8",
-        TensorType.UINT8: "int8",
-    }
-    model = ModelT.InitFromPackedBuf(path.read_bytes())
-    elements = Counter({"fp32": 0})
-    for subgraph in model.subgraphs:
-        for tensor in subgraph.tensors:
-            buffer = model.buffers[tensor.buffer]
-            is_weight = buffer.data is not None or buffer.size
-            if is_weight and tensor.type in names and tensor.shape is not None:
-                elements[names[tensor.type]] += math.prod(tensor.shape.tolist())
-    return elements.most_common(1)[0][0]
+
+def load(path: Path) -> Infer:
+    return open_runtime("tflite", str(path), threads=1)
+
+
+@lru_cache(maxsize=1)
+def _convert(source: Source) -> bytes:
+    import litert_torch
+    import torch
+
+    example = torch.zeros(source.model.contract.input.shape)
+    with torch.no_grad():
+        content = bytes(litert_torch.convert(source.network, (example,)).model_content())
+    file = TfliteFile(content)
+    if foreign := [
+        name for name in operator_names(file.model) if re.match("CUSTOM|STABLEHLO", name)
+    ]:
+        raise ExportError(f"the converter used operators that are not built in: {foreign}")
+    params = sum(parameter.numel() for parameter in source.network.parameters())
+    require_weights_kept(file.weights().total(), params)
+    return content
+
+
+def _with_fp16_weights(content: bytes) -> bytes:
+    halving = quantizer.Quantizer(bytearray(content))
+    weights = qtyping.TensorQuantizationConfig(16, dtype=qtyping.TensorDataType.FLOAT)
+    config = qtyping.OpQuantizationConfig(weight_tensor_config=weights, explicit_dequantize=True)
+    halving.update_quantization_recipe(
+        ".*", _ANY_OPERATOR, config, quantizer.AlgorithmName.FLOAT_CASTING
+    )
+    return bytes(halving.quantize(enable_progress_report=False).quantized_model)
+
+
+class _Quantiser:
+    """Operators go by the quantiser's names for them, which are those of their outputs."""
+
+    def __init__(self, content: bytes, batches: Sequence[np.ndarray]) -> None:
+        self._content, file = content, TfliteFile(content)
+        graph, kinds = file.model.subgraphs[0], operator_names(file.model)
+        operators = {get_op_scope(each, graph.tensors): each for each in graph.operators}
+        self._kinds = {name: kinds[each.opcodeIndex] for name, each in operators.items()}
+        makers = {index: name for name, each in operators.items() for index in each.outputs}
+        # The second input of these two is a setting and not data.
+        inputs = {
+            name: each.inputs[: 1 if self._kinds[name] in ("PAD", "TRANSPOSE") else None]
+            for name, each in operators.items()
+        }
+        self._feeds = {name: list(map(makers.get, indices)) for name, indices in inputs.items()}
+        uses = Counter(index for each in graph.operators for index in each.inputs)
+        # A weight with several uses is a recurrent step: one row at a time gains nothing in INT8.
+        self.layers = [
+            name
+            for name, each in operators.items()
+            if self._kinds[name] in (*_CONVOLUTIONS, "FULLY_CONNECTED")
+            and file.is_constant(graph.tensors[each.inputs[1]])
+            and uses[each.inputs[1]] == 1
+        ]
+        (signature,) = file.model.signatureDefs
+        feeds = [{signature.inputs[0].name.decode(): batch} for batch in batches]
+        self._ranges = self._recipe(()).calibrate(
+            {signature.signatureKey.decode(): feeds}, num_threads=1
+        )
+
+    def write(self, path: Path, keep_float: Collection[str]) -> None:
+        ranges = {name: dict(limits) for name, limits in self._ranges.items()}
+        result = self._recipe(keep_float).quantize(ranges, enable_progress_report=False)
+        path.write_bytes(result.quantized_model)
+
+    def _recipe(self, keep_float: Collection[str]) -> quantizer.Quantizer:
+        layers = set(self.layers) - set(keep_float)
+        convolutions = {name for name in layers if self._kinds[name] in _CONVOLUTIONS}
+        links = {name for name, kind in self._kinds.items() if kind in _LINKS}
+        chosen = layers | between_layers(self._feeds, convolutions, links)
+        recipe = quantizer.Quantizer(bytearray(self._content))
+        pattern = f"^({'|'.join(map(re.escape, sorted(chosen)))})$"
+        recipe.add_static_config(pattern, _ANY_OPERATOR, activation_num_bits=8, weight_num_bits=8)
+        return recipe
+
+
+def calibrate(
+    source: Source, precision: str, batches: Sequence[np.ndarray], scratch: Path
+) -> _Quantiser:
+    return _Quantiser(_convert(source), batches)

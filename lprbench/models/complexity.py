@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 
 from platformdirs import user_cache_path
 from pydantic import ValidationError
@@ -15,16 +16,25 @@ from lprbench.models.model import Model
 
 def count(model: Model, announce: Callable[[], None] = lambda: None) -> Complexity:
     """`announce` is called first if the count is not in the cache."""
-    key = hashlib.sha256(f"{model.sha256} {code_sha256()}".encode()).hexdigest()
-    stored = user_cache_path("lprbench") / "complexity" / f"{key}.json"
-    with suppress(OSError, ValidationError):
-        return Complexity.model_validate_json(stored.read_bytes())
+    if stored := stored_count(model):
+        return stored
     announce()
     complexity = _count_afresh(model)
     # A read-only home only makes the next call slower.
     with suppress(OSError):
-        write_atomically(stored, complexity.model_dump_json())
+        write_atomically(_cache_path(model), complexity.model_dump_json())
     return complexity
+
+
+def stored_count(model: Model) -> Complexity | None:
+    with suppress(OSError, ValidationError):
+        return Complexity.model_validate_json(_cache_path(model).read_bytes())
+    return None
+
+
+def _cache_path(model: Model) -> Path:
+    key = hashlib.sha256(f"{model.sha256} {code_sha256()}".encode()).hexdigest()
+    return user_cache_path("lprbench") / "complexity" / f"{key}.json"
 
 
 def _count_afresh(model: Model) -> Complexity:

@@ -48,6 +48,8 @@ def entry_remarks(result: Result) -> list[str]:
             for name, scores in (entry.accuracy or {}).items()
             if scores.out_of_alphabet
         ]
+        if entry.quantisation:
+            remarks.append(f"INT8 was calibrated on plates of: {entry.quantisation.calibrated_on}.")
         if entry.uncounted_operators:
             remarks.append(
                 f"{entry.label}: FLOPs leave out {', '.join(entry.uncounted_operators)}."
@@ -79,7 +81,8 @@ def _models(entries: list[Entry]) -> Table:
 def _speed_heading(result: Result, measured: list[Entry]) -> str:
     platform = result.platform
     threads = " or ".join(sorted({str(entry.threads) for entry in measured}))
-    conditions = filter(None, [platform.cpu, threads and f"threads: {threads}"])
+    gpus = sorted({entry.gpu for entry in measured if entry.gpu})
+    conditions = filter(None, [*gpus, platform.cpu, threads and f"threads: {threads}"])
     return f"Speed at batch 1 on {platform.name} ({', '.join(conditions)})"
 
 

@@ -119,6 +119,14 @@ class Parity(Record):
     tolerance: float
 
 
+class Quantisation(Record):
+    calibrated_on: str
+    images: int
+    int8_layers: int
+    float_layers: list[str]
+    """Those that could have been INT8, and were kept in floating point for accuracy."""
+
+
 class Entry(Record):
     model: str
     task: Literal["ocr", "detection"]
@@ -139,7 +147,10 @@ class Entry(Record):
     provider: str | None = None
     threads: int | None = None
     versions: dict[str, str] = {}
+    gpu: str | None = None
     parity: Parity | None = None
+    """As checked on the device, in the arithmetic that was timed."""
+    quantisation: Quantisation | None = None
     params: int | None = None
     flops: int | None = None
     uncounted_operators: list[str] = []

@@ -1,11 +1,15 @@
 import sys
 
+import onnx
+import yaml
+
 from tests.plates import read_json, write_crops
 
 
 def test_export_writes_checked_files_and_then_uses_its_cache(cli, tmp_path):
     write_crops(tmp_path / "plates")
     arguments = ["export", "--model", "rare-mini", "--precision", "fp16", "--dataset", "plates"]
+    arguments += ["--format", "onnx"]
     first = cli(*arguments)
     assert first.code == 0 and "exported " in first.stdout
     (path,) = (tmp_path / "exported_models").glob("*/*.json")
@@ -16,14 +20,51 @@ def test_export_writes_checked_files_and_then_uses_its_cache(cli, tmp_path):
 
 
 def test_a_format_that_cannot_be_made_is_reported(cli):
-    outcome = cli("export", "--model", "crnn-mini", "--precision", "bf16")
-    assert "unsupported: crnn-mini exports only to onnx fp32 and onnx fp16" in outcome.stdout
+    outcome = cli("export", "--model", "crnn-mini", "--format", "onnx", "--precision", "bf16")
+    assert "unsupported: onnx has no bf16, only fp32, fp16, int8" in outcome.stdout
+
+
+def test_every_installed_format_is_made_and_a_missing_one_is_named(cli, artefacts, monkeypatch):
+    monkeypatch.setitem(sys.modules, "litert_torch", None)
+    outcome = cli("export", "--model", "crnn-mini", "--precision", "fp16", "--out", artefacts)
+    assert outcome.code == 0 and "pip install '.[tflite]'" in outcome.stdout
+    for made in ("onnx", "tensorrt.onnx", "openvino.xml", "openvino.bin"):
+        assert list(artefacts.glob(f"*/crnn-mini.fp16.{made}"))
+    assert "built on its device at the first run" in outcome.stdout
+
+
+def test_a_users_onnx_file_is_converted_like_ours(cli, artefacts, tmp_path):
+    cli(
+        "export",
+        "--model",
+        "crnn-mini",
+        "--format",
+        "onnx",
+        "--precision",
+        "fp32",
+        "--out",
+        artefacts,
+    )
+    (path,) = artefacts.glob("*/crnn-mini.fp32.onnx")
+    graph = onnx.load(path)
+    graph.graph.input[0].type.tensor_type.shape.dim[0].dim_param = "batch"
+    for node in graph.graph.node:
+        node.name = ""
+    onnx.save(graph, "own.onnx")
+    contract = read_json(path.with_suffix(".onnx.json"))["contract"]
+    (tmp_path / "own.yaml").write_text(
+        yaml.safe_dump({"format_version": 1, "name": "own", "file": "own.onnx"} | contract)
+    )
+    assert cli("export", "--model", "own.yaml", "--precision", "int8").code == 0
+    manifests = list(map(read_json, tmp_path.glob("exported_models/*/*.json")))
+    assert {each["format"] for each in manifests} == {"onnx", "tensorrt", "openvino"}
+    assert all(each["quantisation"]["int8_layers"] for each in manifests)
 
 
 def test_a_missing_extra_stops_only_its_own_model(cli, run, artefacts, monkeypatch):
     monkeypatch.setitem(sys.modules, "ultralytics", None)
     models = ["--model", "yolov12-n", "--model", "crnn-mini"]
-    outcome = cli("export", *models, "--precision", "fp32", "--out", artefacts)
+    outcome = cli("export", *models, "--format", "onnx", "--precision", "fp32", "--out", artefacts)
     assert outcome.code == 0 and "unsupported: yolov12-n needs the 'yolo' extra" in outcome.stdout
     assert list(artefacts.glob("*/crnn-mini.fp32.onnx"))
     _, result = run(models=["yolov12-n"], runtimes=["torch", "onnxruntime"])

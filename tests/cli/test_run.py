@@ -159,12 +159,14 @@ def test_the_shipped_reader_reads_real_plates(run, real_data):
     assert scores["recognition_rate_folded"] >= 0.85
 
 
-@pytest.mark.parametrize("runtime", ["torch", "onnxruntime"])
-def test_a_model_that_cannot_be_counted_is_a_failed_row(run, monkeypatch, tmp_path, runtime):
-    def count(model):
-        raise RuntimeError(f"no {tmp_path}/layer.py")
+def fail_to_count(model):
+    raise RuntimeError(f"no {Path.cwd()}/layer.py")
 
-    monkeypatch.setattr("lprbench.export.exporter.count", count)
+
+@pytest.mark.parametrize("runtime", ["torch", "onnxruntime"])
+def test_a_model_that_cannot_be_counted_is_a_failed_row(run, monkeypatch, runtime):
+    monkeypatch.setattr("lprbench.export.exporter.stored_count", lambda _: None)
+    monkeypatch.setattr("lprbench.export.exporter.count", fail_to_count)
     outcome, result = run("--runtime", runtime, "--precision", "fp32", "--artefacts", "new")
     assert outcome.code == 1
     assert [each["reason"] for each in result["entries"]] == ["RuntimeError: no layer.py"]
@@ -217,7 +219,7 @@ def test_a_users_tflite_file_is_measured_and_scored(run, plates):
     (entry,) = result["entries"]
     assert (entry["runtime"], entry["precision"], entry["status"]) == ("tflite", "fp32", "ok")
     assert entry["size_bytes"] == Path("own.tflite").stat().st_size
-    assert entry["accuracy"]["plates"]["n"] == 6 and entry["flops"] is None
+    assert entry["accuracy"]["plates"]["n"] == 6 and entry["flops"] == 0
 
 
 def test_a_users_detector_is_scored_on_boxes_alone(run, tmp_path):

@@ -76,6 +76,7 @@ def test_the_worker_runs_on_numpy_1_13(tmp_path, decoder, output, expected):
         "output": [output],
         "images": str(tmp_path),
         "timing_list": listing,
+        "parity_list": listing,
         "scored_lists": [listing],
         "timing": {"warmup_s": 0, "measure_s": 0, "min_iterations": 2},
         "threads": 1,

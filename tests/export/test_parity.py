@@ -13,9 +13,7 @@ def parity(expected, found, kind="ctc", alphabet="ABC", precision="fp16", traine
     contract = Contract(
         input={"height": 100, "width": 100}, decoder={"kind": kind, "alphabet": alphabet}
     )
-    reference, artefact = (
-        lambda _, rows=rows: np.array([rows], float) for rows in (expected, found)
-    )
+    reference, artefact = (4 * [np.array([rows], float)] for rows in (expected, found))
     return check_parity(reference, artefact, contract, PROBE, precision, trained)
 
 
@@ -59,7 +57,7 @@ def test_boxes_given_as_fractions_are_held_to_the_same_limit():
     contract = Contract(input={"height": 100, "width": 100}, decoder=decoder)
     box = np.array([[[0.5], [0.5], [0.4], [0.1], [0.9]]])
     moved = box + np.array([[[0.01], [0], [0], [0], [0]]])
-    outcome = check_parity(lambda _: box, lambda _: moved, contract, PROBE, "fp32", True)
+    outcome = check_parity(4 * [box], 4 * [moved], contract, PROBE, "fp32", True)
     assert outcome.max_difference == pytest.approx(0.01)
 
 
@@ -72,10 +70,8 @@ def test_boxes_given_as_fractions_are_held_to_the_same_limit():
         ("fp32", [0, 0, 0, 0.08], False),
     ],
 )
-def test_only_fp16_may_sway_a_rare_plate(precision, errors, passed):
+def test_fp32_alone_may_not_sway_a_rare_plate(precision, errors, passed):
     contract = Contract(input={"height": 8, "width": 8}, decoder={"kind": "ctc", "alphabet": "ABC"})
-    sure, errors = np.array([SURE]), iter(errors)
-    outcome = check_parity(
-        lambda _: sure, lambda _: sure + next(errors), contract, PROBE, precision, True
-    )
+    sure = np.array([SURE])
+    outcome = check_parity(4 * [sure], [sure + e for e in errors], contract, PROBE, precision, True)
     assert outcome.passed == passed

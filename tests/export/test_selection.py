@@ -17,3 +17,9 @@ def test_each_unmet_request_shows_once_with_its_reason():
         (("torch", "fp32"), "no"),
         (("onnx", "fp16"), None),
     ]
+
+
+def test_a_left_out_pair_is_taken_only_where_nothing_else_will_do():
+    pairs = [("onnx", "fp32"), ("openvino", "fp32"), ("openvino", "bf16")]
+    chosen = select_pairs(pairs, (False, True), lambda *_: None, left_out={"openvino"})
+    assert [pair for pair, _ in chosen] == [("onnx", "fp32"), ("openvino", "bf16")]

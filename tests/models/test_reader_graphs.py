@@ -6,20 +6,14 @@ import onnxruntime
 import pytest
 import torch
 
-from lprbench.export.onnx_format import to_fp16, trace
+from lprbench.export.onnx_graphs import to_fp16, trace
+from lprbench.export.tensorrt_operators import problems
 from lprbench.models.architectures import build_network
 from lprbench.models.counting.onnx_graph import count_graph
 from lprbench.models.counting.traced import count_network
 from lprbench.models.readers import READERS
 from lprbench.models.seeding import seed_weights
 from tests.models.names import SMALL_TEXT_READERS
-
-# The operators that the readers may use, all of which TensorRT 8.2 documents.
-TENSORRT_8_2 = (
-    "Add ArgMax BatchNormalization Cast Clip Concat Conv Div Erf Expand Flatten Floor Gather "
-    "GatherElements Gemm GlobalAveragePool HardSigmoid LSTM MatMul MaxPool Mul Pow ReduceMean Relu "
-    "Reshape Sigmoid Slice Softmax Split Sqrt Squeeze Sub Tanh Transpose Unsqueeze"
-)
 
 
 def run(graph, image):
@@ -38,7 +32,7 @@ def test_the_graph_matches_pytorch_in_output_and_in_cost(name, tmp_path):
     graph = trace(network, traced_on)
     expected = network(torch.from_numpy(image)).detach().numpy()
 
-    assert {node.op_type for node in graph.graph.node} <= set(TENSORRT_8_2.split())
+    assert problems(graph) == []
     np.testing.assert_allclose(run(graph, image), expected, atol=1e-5)
     np.testing.assert_allclose(run(to_fp16(graph), image), expected, atol=5e-3)
 

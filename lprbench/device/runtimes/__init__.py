@@ -6,6 +6,9 @@ from .base import Runtime
 
 ADAPTERS = {
     ("onnxruntime", "cpu"): ("onnx_cpu", "OnnxCpuRuntime"),
+    ("onnxruntime", "cuda"): ("onnx_cuda", "OnnxCudaRuntime"),
+    ("openvino", "cpu"): ("openvino_cpu", "OpenVinoRuntime"),
+    ("tensorrt", "cuda"): ("tensorrt_runtime", "TensorRtRuntime"),
     ("tflite", "cpu"): ("litert", "LiteRtRuntime"),
 }
 

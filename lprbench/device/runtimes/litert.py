@@ -1,19 +1,27 @@
-"""TFLite files on LiteRT."""
+"""TFLite files on LiteRT or tflite-runtime."""
 
 from typing import Any, Dict, Iterator, Sequence
 
-import ai_edge_litert
 import numpy as np
-from ai_edge_litert.interpreter import Interpreter
 
 from .base import Runtime, name_arithmetic
+
+try:
+    import ai_edge_litert.interpreter
+
+    _PACKAGE = ai_edge_litert
+except ImportError:
+    # Its forerunner, which is all that some boards have.
+    import tflite_runtime.interpreter
+
+    _PACKAGE = tflite_runtime
 
 _MULTIPLYING_OPERATORS = ("CONV", "FULLY_CONNECTED", "BATCH_MATMUL", "LSTM")
 
 
 class LiteRtRuntime(Runtime):
     def __init__(self, path: str, threads: int, precision: str) -> None:
-        self._interpreter = Interpreter(model_path=path, num_threads=threads)
+        self._interpreter = _PACKAGE.interpreter.Interpreter(model_path=path, num_threads=threads)
         self._input = self._interpreter.get_input_details()[0]
         self._output = self._interpreter.get_output_details()[0]
         self._allocated_shape: Sequence[int] = ()
@@ -34,7 +42,7 @@ class LiteRtRuntime(Runtime):
         return {
             "provider": "XNNPACK" if delegated else "built-in kernels",
             "arithmetic": name_arithmetic(self._kernel_precisions(operators)),
-            "versions": {"ai-edge-litert": ai_edge_litert.__version__},
+            "versions": {_PACKAGE.__name__.replace("_", "-"): _PACKAGE.__version__},
         }
 
     def _allocate(self, shape: Sequence[int]) -> None:

@@ -36,7 +36,7 @@ def count_tflite(path: Path, spec: InputSpec) -> Complexity:
     except (ValueError, RuntimeError):  # The entry that runs this file reports what is wrong.
         return Complexity()
     model = schema.ModelT.InitFromPackedBuf(path.read_bytes(), 0)
-    names = [_NAMES[max(c.builtinCode, c.deprecatedBuiltinCode)] for c in model.operatorCodes]
+    names = operator_names(model)
     params = _stored_numbers(model) or None
     operators = [(names[each.opcodeIndex], each) for each in model.subgraphs[0].operators]
     if opaque := {name for name, _ in operators if _OPAQUE.search(name)}:
@@ -47,6 +47,11 @@ def count_tflite(path: Path, spec: InputSpec) -> Complexity:
         if name in _RULES
     )
     return Complexity(params=params, flops=2 * products)
+
+
+def operator_names(model: schema.ModelT) -> list[str]:
+    """Indexed by an operator's `opcodeIndex`."""
+    return [_NAMES[max(c.builtinCode, c.deprecatedBuiltinCode)] for c in model.operatorCodes]
 
 
 def _stored_numbers(model: schema.ModelT) -> int:

@@ -6,7 +6,7 @@ import warnings
 from functools import cache
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, Self
 from unittest import mock
 
 import cv2
@@ -67,8 +67,12 @@ class UltralyticsDetector(nn.Module):
         table |= {"scale": options.scale, "nc": box_classes(contract.decoder)}
         tasks = import_ultralytics().nn.tasks
         self.detector = tasks.DetectionModel(table, ch=spec.channels, verbose=False)
-        # A grid kept from an earlier call would stay on that call's device and in its dtype.
-        self.head.dynamic = True
+
+    def train(self, mode: bool = True) -> Self:
+        # A grid kept from a step under autocast would stay in its dtype. Inference keeps its own,
+        # since making one waits on the host, which a CUDA graph cannot capture.
+        self.head.dynamic, self.head.shape = mode, None
+        return super().train(mode)
 
     @property
     def head(self) -> Any:

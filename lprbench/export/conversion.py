@@ -1,0 +1,117 @@
+"""Makes one artefact and checks it. This runs in the converter's process."""
+
+import tempfile
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from lprbench.device.pipeline.preprocess import Preprocessor
+from lprbench.device.pipeline.stage import Stage
+from lprbench.device.pipeline.text import normalise
+from lprbench.export.errors import ExportError
+from lprbench.export.formats import FORMATS, Form, Infer, Writer
+from lprbench.export.int8 import sensitive_layers
+from lprbench.export.parity import check_parity, describe_failure, difference, outputs_of
+from lprbench.export.probe import Probe
+from lprbench.export.sources import Source
+from lprbench.models.contract import Contract
+from lprbench.models.model import Model
+from lprbench.results.detection import score_boxes
+from lprbench.results.schema import Parity, Quantisation
+
+# Half of the point that INT8 may lose, since a few hundred plates measure it roughly.
+_MAX_LOSS = 0.005
+# Every so many calibration images set the ranges and rank the layers. All of them judge accuracy.
+_RANGE_STRIDE, _RANKING_STRIDE = 4, 16
+
+
+@dataclass(frozen=True)
+class Conversion:
+    model: Model
+    form: Form
+    path: Path
+    probe: Probe
+    calibration: Probe | None
+
+
+_sources: dict[tuple[str, str], Source] = {}
+
+
+def _source(model: Model) -> Source:
+    """The last one is kept, so that a model's artefacts share its network and its traced graph."""
+    key = model.reference, model.sha256
+    if key not in _sources:
+        _sources.clear()
+    return _sources.setdefault(key, Source(model))
+
+
+def reference_outputs(model: Model, images: list[np.ndarray]) -> list[np.ndarray]:
+    return outputs_of(_source(model).reference, model.contract, images)
+
+
+def convert(job: Conversion) -> tuple[Parity, Quantisation | None]:
+    format_name, precision = job.form
+    writer, quantisation = FORMATS[format_name].writer, None
+    if job.calibration:
+        with tempfile.TemporaryDirectory(dir=job.path.parent) as scratch:
+            quantisation = _quantise(job, job.calibration, writer, Path(scratch))
+    else:
+        writer.write(_source(job.model), precision, job.path)
+    parity = _check(job, writer.load(job.path), job.probe)
+    if not parity.passed:
+        raise ExportError(describe_failure(parity))
+    return parity, quantisation
+
+
+def _check(job: Conversion, artefact: Infer, probe: Probe) -> Parity:
+    model = job.model
+    expected = reference_outputs(model, probe.images)
+    found = outputs_of(artefact, model.contract, probe.images)
+    return check_parity(expected, found, model.contract, probe, job.form[1], model.trained)
+
+
+def _quantise(job: Conversion, plates: Probe, writer: Writer, scratch: Path) -> Quantisation:
+    model, contract, source = job.model, job.model.contract, _source(job.model)
+    preprocess = Preprocessor(contract.input.model_dump(mode="json"))
+    batches = [preprocess(image)[0] for image in plates.images[::_RANGE_STRIDE]]
+    quantiser = writer.calibrate(source, job.form[1], batches, scratch)
+    if not quantiser.layers:
+        raise ExportError("it has no convolution or dense layer to quantise")
+    few = replace(plates, images=plates.images[::_RANKING_STRIDE])
+    expected = reference_outputs(model, few.images)
+    errors_before = _errors(source.reference, contract, plates) if model.trained else 0
+
+    def written(keep_float: list[str]) -> Infer:
+        quantiser.write(job.path, keep_float)
+        return writer.load(job.path)
+
+    def error(keep_float: list[str]) -> float:
+        pairs = zip(expected, outputs_of(written(keep_float), contract, few.images), strict=True)
+        return sum(difference(*pair, contract) for pair in pairs)
+
+    def is_accurate(keep_float: list[str]) -> bool:
+        artefact = written(keep_float)
+        return not model.trained or (
+            _check(job, artefact, few).passed
+            and _errors(artefact, contract, plates) - errors_before
+            <= _MAX_LOSS * len(plates.images)
+        )
+
+    kept = sensitive_layers(quantiser.layers, is_accurate, error)
+    return Quantisation(
+        calibrated_on=plates.source,
+        images=len(plates.images),
+        int8_layers=len(quantiser.layers) - len(kept),
+        float_layers=kept,
+    )
+
+
+def _errors(infer: Infer, contract: Contract, plates: Probe) -> float:
+    """Wrong readings, or for a detector its shortfall in F1 as a number of images."""
+    answers = list(map(Stage(contract.model_dump(mode="json"), infer), plates.images))
+    if contract.task == "ocr":
+        pairs = zip(answers, plates.labels, strict=True)
+        return sum(normalise(text) != plate.text for (text, _), (plate,) in pairs)
+    boxes = [np.array([plate.box for plate in labels]) for labels in plates.labels]
+    return (1 - score_boxes(boxes, answers).iou_50.f1) * len(answers)

@@ -1,0 +1,55 @@
+"""Graphs that are ready for TensorRT 8.2 to 11. The engine is built on the device."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import onnx
+import onnxruntime
+
+from lprbench.export.errors import ExportError
+from lprbench.export.formats import Infer
+from lprbench.export.onnx_graphs import to_fp16, without_clip
+from lprbench.export.onnx_int8 import FOR_TENSORRT, QdqQuantiser
+from lprbench.export.sources import Source
+from lprbench.export.tensorrt_operators import problems
+
+
+def write(source: Source, precision: str, path: Path) -> None:
+    _save(precision, source.graph, path)
+
+
+def calibrate(
+    source: Source, precision: str, batches: Sequence[np.ndarray], scratch: Path
+) -> QdqQuantiser:
+    return QdqQuantiser(source.graph, FOR_TENSORRT, batches, scratch, partial(_save, precision))
+
+
+def load(path: Path) -> Infer:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    # Q/DQ nodes run as written: this CPU's integer kernels may saturate where a GPU's do not.
+    options.add_session_config_entry("session.disable_quant_qdq", "1")
+    session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    name = session.get_inputs()[0].name
+    return lambda batch: session.run(None, {name: batch})[0]
+
+
+def _save(precision: str, graph: onnx.ModelProto, path: Path) -> None:
+    # TensorRT 11 has no precision flags, so FP16 has to be in the graph. 8.2 misreads an FP16 Clip.
+    if precision.startswith("fp16"):
+        graph = to_fp16(without_clip(graph), keep_fp32=_quantised_nodes(graph.graph))
+    if refused := problems(graph):
+        raise ExportError(f"TensorRT 8.2 would refuse the graph: {'; '.join(refused)}")
+    onnx.save(graph, path)
+
+
+def _quantised_nodes(graph: onnx.GraphProto) -> list[str]:
+    """TensorRT 8.2 quantises only FP32 data, and a cast beside a layer keeps it from fusing."""
+    pairs = [node for node in graph.node if node.op_type.endswith("uantizeLinear")]
+    dequantised = {node.output[0] for node in pairs}
+    layers = [node for node in graph.node if dequantised.intersection(node.input)]
+    results = {node.output[0] for node in layers}
+    clips = [node for node in graph.node if node.op_type == "Relu" and node.input[0] in results]
+    return list({node.name for node in pairs + layers + clips})

@@ -1,0 +1,8 @@
+# The first NVIDIA GPU of the machine that lprbench runs on. Each entry names it.
+format_version: 1
+device: cuda
+runtimes:
+  torch: [fp32, fp16]
+  torch-cuda-graph: [fp32, fp16]
+  onnxruntime: [fp32, fp16]
+  tensorrt: [fp32, fp16, int8, fp16+int8]
