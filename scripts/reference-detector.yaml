@@ -2,6 +2,8 @@
 format_version: 1
 model: yolov12-n
 training_size: [192, 256]
+# Plates do not overlap, so a box inside another is a duplicate.
+thresholds: {score_threshold: 0.5, iou_threshold: 0.2}
 datasets:
   # The scale brings these loose boxes to the plate's edge.
   - {path: ../datasets/ro-scenes, box_scale: [0.9, 0.68]}
@@ -12,7 +14,7 @@ steps: 2000
 batch_size: 16
 optimiser: {name: muon, learning_rate: 0.003, weight_decay: 0.05, clip_norm: 10}
 schedule: {kind: cosine, warmup: 0.03}
-validate_every: 1000
+validate_every: 2000
 augmentation:
   zoom: 10
   mirror: 0.5

@@ -97,6 +97,7 @@ detector() {
             --region={eu,eu,eu,eu,us,br,cn,kr} --out datasets/synthetic-scenes
     fi
     train scripts/reference-detector.yaml yolov12-n 1000 21
+    train scripts/reference-detector.yaml yolov12-n 1500 22 --init "${latest[yolov12-n]}"
     ship yolov12-n
 }
 

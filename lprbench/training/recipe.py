@@ -96,6 +96,10 @@ class Recipe(Config):
     """Changes to the architecture's options."""
     input: dict[str, Any] = Field(default_factory=dict)
     """Changes to the architecture's input."""
+    thresholds: dict[
+        Literal["score_threshold", "iou_threshold"], Annotated[float, Field(ge=0, le=1)]
+    ] = Field(default_factory=dict)
+    """For networks that give boxes. Validation uses them, and the checkpoint keeps them."""
     training_size: tuple[Side, Side] | None = None
     """For YOLOv12: a smaller height and width to learn at. Validation uses the input's own."""
     alphabet: Annotated[str, Field(min_length=1)] | None = None

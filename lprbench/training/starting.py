@@ -93,7 +93,8 @@ def find_start(recipe: Recipe) -> Start:
     if (spec.layout, spec.dtype) != ("nchw", "float32"):
         raise InputError("The recipe's input: networks take nchw and float32. Remove those keys.")
     options = resolve_options(name, options).model_dump(mode="json")
-    contract = contract.model_copy(update={"input": spec})
+    decoder = contract.decoder.model_copy(update=dict[str, float](recipe.thresholds.items()))
+    contract = Contract(input=spec, decoder=decoder)
     training_input = _training_input(recipe, name, spec)
     return Start(name, options, contract, parent, recipe.backbone, training_input)
 

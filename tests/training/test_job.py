@@ -208,10 +208,12 @@ def test_a_detector_learns_at_the_training_size_and_keeps_its_input(tmp_path, mo
 
     monkeypatch.setattr(objectives, "yolov12_loss", watched)
     base = {"steps": 1, "batch_size": 2, "training_size": [32, 64], "input": {"height": 96}}
+    base["thresholds"] = {"iou_threshold": 0.2}
     scenes = write_handful(tmp_path / "scenes", write_scenes)
 
     (run,) = train(tmp_path, base=base, model="yolov12-n", datasets=[scenes])
 
+    assert read_card(run.outputs.weights).contract.decoder.iou_threshold == 0.2
     assert sizes == [(32, 64)]
     assert read_card(run.outputs.weights).contract.input.shape[2:] == (96, 640)
     with pytest.raises(InputError, match="yolov4 is built for one input size"):
