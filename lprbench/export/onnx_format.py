@@ -8,7 +8,7 @@ import onnx
 
 from lprbench.device.runtimes import open_runtime
 from lprbench.export.formats import Infer
-from lprbench.export.onnx_graphs import to_fp16
+from lprbench.export.onnx_edits import to_fp16
 from lprbench.export.onnx_int8 import FOR_ONNXRUNTIME, QdqQuantiser
 from lprbench.export.sources import Source
 

@@ -11,6 +11,7 @@ import onnx
 from onnxruntime.quantization import CalibrationDataReader, QuantType, quantize_static
 
 from lprbench.export.int8 import between_layers
+from lprbench.export.onnx_edits import rejoin, split
 
 _LAYERS = ("Conv", "Gemm", "MatMul")
 
@@ -65,8 +66,6 @@ class QdqQuantiser:
         save: Callable[[onnx.ModelProto, Path], None],
     ) -> None:
         self._scheme, self._batches, self._scratch, self._save = scheme, batches, scratch, save
-        self._graph = graph.graph
-        onnx.save(graph, scratch / "float.onnx")
         weights = {tensor.name for tensor in graph.graph.initializer}
         uses = Counter(name for node in graph.graph.node for name in node.input)
         # A weight with several uses is a decoder's step: one row at a time gains nothing in INT8.
@@ -77,6 +76,11 @@ class QdqQuantiser:
             and node.input[1] in weights
             and (node.op_type == "Conv" or uses[node.input[1]] == 1)
         ]
+        # The quantiser takes quadratic time, so it is spared an unrolled decoder's many nodes.
+        last = set(self.layers) | _clips(graph.graph, set(self.layers))
+        trunk, self._rest = split(graph, last)
+        self._graph, self._domains = trunk.graph, {node.domain for node in graph.graph.node}
+        onnx.save(trunk, scratch / "float.onnx")
 
     def write(self, path: Path, keep_float: Collection[str]) -> None:
         scheme, nodes = self._scheme, self._graph.node
@@ -85,12 +89,7 @@ class QdqQuantiser:
         feeds = {node.name: [makers.get(name) for name in node.input] for node in nodes}
         convolutions = {node.name for node in nodes if node.op_type == "Conv"} & layers
         links = {node.name for node in nodes if node.op_type in scheme.links}
-        # An INT8 convolution clips for nothing, and then spends no range on negative values.
-        clips = {
-            node.name
-            for node in nodes
-            if node.op_type == "Relu" and node.name in links and feeds[node.name][0] in convolutions
-        }
+        clips = _clips(self._graph, layers) & links
         quantize_static(
             self._scratch / "float.onnx",
             self._scratch / "quantised.onnx",
@@ -103,9 +102,14 @@ class QdqQuantiser:
             extra_options=dict(scheme.options),
             calibration_cache_path=self._scratch / "ranges.json",
         )
-        graph = onnx.load(self._scratch / "quantised.onnx")
+        graph = rejoin(onnx.load(self._scratch / "quantised.onnx"), self._rest)
         # The quantiser declares operator sets that it does not use, and older parsers refuse them.
-        domains = {node.domain for node in graph.graph.node}
-        for unused in [each for each in graph.opset_import if each.domain not in domains]:
+        for unused in [each for each in graph.opset_import if each.domain not in self._domains]:
             graph.opset_import.remove(unused)
         self._save(graph, path)
+
+
+def _clips(graph: onnx.GraphProto, layers: set[str]) -> set[str]:
+    """An INT8 convolution does its ReLU for nothing, and then spends no range below zero."""
+    results = {n.output[0] for n in graph.node if n.op_type == "Conv" and n.name in layers}
+    return {n.name for n in graph.node if n.op_type == "Relu" and n.input[0] in results}

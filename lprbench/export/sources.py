@@ -79,7 +79,8 @@ class Source:
         """In FP32, with static shapes and a name of its own for each node."""
         import onnx
 
-        from lprbench.export.onnx_graphs import name_nodes, trace, with_static_input
+        from lprbench.export.onnx_edits import name_nodes
+        from lprbench.export.onnx_graphs import trace, with_static_input
 
         shape = self.model.contract.input.shape
         if self.model.graph_file:

@@ -10,7 +10,7 @@ import onnxruntime
 
 from lprbench.export.errors import ExportError
 from lprbench.export.formats import Infer
-from lprbench.export.onnx_graphs import to_fp16, without_clip
+from lprbench.export.onnx_edits import to_fp16, without_clip
 from lprbench.export.onnx_int8 import FOR_TENSORRT, QdqQuantiser
 from lprbench.export.sources import Source
 from lprbench.export.tensorrt_operators import problems

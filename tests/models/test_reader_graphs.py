@@ -6,7 +6,8 @@ import onnxruntime
 import pytest
 import torch
 
-from lprbench.export.onnx_graphs import to_fp16, trace
+from lprbench.export.onnx_edits import to_fp16
+from lprbench.export.onnx_graphs import trace
 from lprbench.export.tensorrt_operators import problems
 from lprbench.models.architectures import build_network
 from lprbench.models.counting.onnx_graph import count_graph

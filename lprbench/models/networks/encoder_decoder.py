@@ -41,8 +41,10 @@ class BackboneTransformer(_EncoderDecoder):
         self.decoder = TransformerDecoder(options, class_count(contract.decoder), self.columns)
 
     def logits(self, images: Tensor, previous_tokens: Tensor | None = None) -> Tensor:
-        sequence = self.projection(columns(self.backbone(images))) + self.positions
-        return self.decoder(sequence, previous_tokens)
+        return self.decoder(self.encode(images), previous_tokens)
+
+    def encode(self, images: Tensor) -> Tensor:
+        return self.projection(columns(self.backbone(images))) + self.positions
 
 
 class BackboneAttentionLstm(_EncoderDecoder):
