@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import psutil
 
 from lprbench.bench.figures import ScoredSet, add_scores, add_timing
 from lprbench.bench.launch import WorkerError
@@ -12,13 +13,15 @@ from lprbench.bench.plan import PlannedDataset, PlannedEntry
 from lprbench.bench.staging import StagedDataset
 from lprbench.bench.workspace import Workspace
 from lprbench.export.conversion import reference_outputs
-from lprbench.export.isolation import call_isolated
+from lprbench.export.isolation import call_isolated, stop_child
 from lprbench.export.manifest import Artefact
 from lprbench.export.parity import Outputs, check_parity, describe_failure
 from lprbench.export.probe import Probe
 from lprbench.results.schema import Entry, Parity
 
 _TIMING_IMAGES = 64
+# With less, the idle converter could push a model into swap while it is timed.
+_SPARE_MEMORY_BYTES = 3 << 30
 # A Jetson Nano is slow to build an engine, and says nothing meanwhile.
 _ENGINE_BUILD_S = 2 * 3600
 
@@ -57,6 +60,8 @@ def measure(
     is_the_source = not artefact.manifest.parity if artefact else planned.precision == "fp32"
     checked = [] if is_the_source and planned.runtime != "torch-cuda-graph" else probe.images
     expected = call_isolated(reference_outputs, model, checked) if checked else []
+    if psutil.virtual_memory().available < _SPARE_MEMORY_BYTES:
+        stop_child()
     lists = {
         "contract": model.contract.model_dump(mode="json"),
         "timing_list": images.add_list(timing_files),

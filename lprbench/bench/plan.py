@@ -11,9 +11,9 @@ from lprbench.bench.sampling import limit_dataset
 from lprbench.bench.suite import Suite
 from lprbench.data.records import Dataset, Split, fingerprint
 from lprbench.errors import InputError
-from lprbench.export.calibration import load_calibration
+from lprbench.export.calibration import load_calibration, without_test_plates
 from lprbench.export.exporter import Exporter
-from lprbench.export.formats import FORMAT_OF_RUNTIME
+from lprbench.export.formats import FORMAT_OF_RUNTIME, is_quantised
 from lprbench.export.probe import ExportPlates
 from lprbench.export.selection import select_pairs
 from lprbench.models.catalogue import resolve_model
@@ -33,6 +33,8 @@ class PlannedEntry:
 @dataclass(frozen=True)
 class PlannedDataset:
     dataset: Dataset
+    whole: Dataset
+    """Before any limit, which must not change how a model is exported."""
     role: Role | None
     fingerprints: dict[Split, str]
     """Taken before any limit, so that they match what a checkpoint says it has seen."""
@@ -68,14 +70,16 @@ class Plan:
     calibration: Dataset | None
 
     def plates_for(self, model: Model) -> ExportPlates:
-        datasets = [planned.dataset for planned in self.datasets]
+        datasets = [planned.whole for planned in self.datasets]
+        if not any(is_quantised(entry.precision) for entry in self.entries):
+            return ExportPlates(model, datasets)
         if self.calibration:
             return ExportPlates(model, datasets, [self.calibration])
         # As in every choice, cross sets stay out while there are intra sets.
         roles = [planned.role_for(model.provenance) for planned in self.datasets]
         barred = "cross" if "intra" in roles else ""
         choosing = [each for each, role in zip(datasets, roles, strict=True) if role != barred]
-        return ExportPlates(model, datasets, choosing)
+        return ExportPlates(model, datasets, without_test_plates(choosing, datasets))
 
 
 def make_plan(suite: Suite, platform: Platform, export_folder: Path) -> Plan:
@@ -86,8 +90,9 @@ def make_plan(suite: Suite, platform: Platform, export_folder: Path) -> Plan:
     ]
     threads = suite.threads or platform.default_threads()
     datasets = _datasets(suite)
-    scored = [planned.dataset for planned in datasets]
-    calibration = load_calibration(suite.calibrate, scored) if suite.calibrate else None
+    scored = [planned.whole for planned in datasets]
+    tasks = {entry.model.contract.task for entry in entries}
+    calibration = load_calibration(suite.calibrate, scored, tasks) if suite.calibrate else None
     return Plan(suite, platform, threads, export_folder, datasets, entries, calibration)
 
 
@@ -152,7 +157,7 @@ def _datasets(suite: Suite) -> list[PlannedDataset]:
         splits = {sample.split for sample in dataset.samples}
         prints = {split: fingerprint(dataset.split(split)) for split in splits}
         limited = limit_dataset(dataset, suite.limit) if suite.limit else dataset
-        planned[dataset.name] = PlannedDataset(limited, source.role, prints, own_name)
+        planned[dataset.name] = PlannedDataset(limited, dataset, source.role, prints, own_name)
     return list(planned.values())
 
 

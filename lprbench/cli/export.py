@@ -23,7 +23,7 @@ def export(
     ] = None,
     precision: options.Precisions = None,
     suite: Annotated[
-        str | None, typer.Option(help="Take the models and precisions from this suite.")
+        str | None, typer.Option(help="Take the models, precisions and calibration from it.")
     ] = None,
     dataset: Annotated[
         Path | None, typer.Option(help="Check parity on these plates, not on synthetic ones.")
@@ -41,8 +41,8 @@ def export(
     from lprbench.cli.progress import show_progress
     from lprbench.data.datasets import load_dataset
     from lprbench.export.batch import Outcome, Request, export_models
-    from lprbench.export.calibration import load_calibration
-    from lprbench.export.formats import FORMATS
+    from lprbench.export.calibration import load_calibration, without_test_plates
+    from lprbench.export.formats import FORMAT_OF_RUNTIME, FORMATS
     from lprbench.models.catalogue import catalogue_names
     from lprbench.report.artefacts import artefact_remarks, artefact_table
 
@@ -51,9 +51,13 @@ def export(
     models = resolve_models(model or (chosen.models if chosen else catalogue_names()))
     precisions = [each.value for each in precision or []] or (chosen.precisions if chosen else ())
     datasets = [load_dataset(dataset, layout, encoding)] if dataset else []
-    calibration = [load_calibration(calibrate)] if calibrate else datasets
+    calibration = without_test_plates(datasets, datasets)
+    if calibrate := calibrate or (chosen.calibrate if chosen else None):
+        tasks = {each.contract.task for each in models.values()}
+        calibration = [load_calibration(calibrate, datasets, tasks)]
+    left_out = [FORMAT_OF_RUNTIME.get(each, each) for each in (chosen.leave_out if chosen else ())]
     request = Request(
-        [each.value for each in formats or []], precisions, datasets, calibration, out
+        [each.value for each in formats or []], precisions, left_out, datasets, calibration, out
     )
     outcomes: list[Outcome] = []
     with show_progress() as display:

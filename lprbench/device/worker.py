@@ -96,7 +96,8 @@ def _measure(job: Job, stage: Stage, runtime: Runtime, channel: Channel) -> None
         python=platform.python_version(), numpy=np.__version__, opencv=cv2.__version__
     )
     if waited is not None and waited_before is not None:
-        facts["core_wait_share"] = (waited - waited_before) / elapsed / job["threads"]
+        threads = facts.get("threads") or job["threads"]
+        facts["core_wait_share"] = (waited - waited_before) / elapsed / threads
     channel.send("measured", shares_ms=shares_ms, facts=dict(facts, peak_memory_bytes=peak))
 
 

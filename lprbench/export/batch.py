@@ -39,6 +39,7 @@ class Request:
 
     formats: Sequence[str]
     precisions: Sequence[str]
+    left_out: Sequence[str]
     datasets: Sequence[Dataset]
     calibration: Sequence[Dataset]
     folder: Path
@@ -58,8 +59,9 @@ def export_models(
             for precision in request.precisions or [own_precision]
         ]
         named = (bool(request.formats), bool(request.precisions))
+        left_out = set(request.left_out) - {*request.formats, *request.precisions}
         outcomes = []
-        for form, reason in select_pairs(candidates, named, exporter.unsupported_reason):
+        for form, reason in select_pairs(candidates, named, exporter.unsupported_reason, left_out):
             describe(f"{label} to {' '.join(form)}")
             refused = Outcome(label, *form, "unsupported", reason=reason)
             outcomes.append(refused if reason else _export(label, exporter, form, plates))
@@ -70,9 +72,8 @@ def _export(label: str, exporter: Exporter, form: Form, plates: ExportPlates) ->
     try:
         artefact, note = exporter.export(*form, plates), _BF16 if form[1] == "bf16" else None
         if form[0] == "tensorrt":
-            builds_now = not artefact.cached and gpu_name()
             note = (
-                call_isolated(_build_engine, artefact.path, form[1]) if builds_now else _BUILT_LATER
+                call_isolated(_build_engine, artefact.path, form[1]) if gpu_name() else _BUILT_LATER
             )
     except ExportError as error:
         return Outcome(label, *form, "failed", reason=str(error))

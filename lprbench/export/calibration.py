@@ -1,30 +1,46 @@
-"""A folder that the user names for calibrating INT8."""
+"""The plates that INT8 may be calibrated on."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from lprbench.data.datasets import load_dataset
-from lprbench.data.records import Dataset
+from lprbench.data.records import Dataset, Sample
 from lprbench.errors import InputError
+from lprbench.export.probe import labels_for
+from lprbench.models.contract import Task
 
 
-def load_calibration(path: Path, scored: Sequence[Dataset] = ()) -> Dataset:
-    """Its training and validation plates, or all of a folder that has no splits."""
+def without_test_plates(datasets: Sequence[Dataset], scored: Sequence[Dataset]) -> list[Dataset]:
+    """Their training and validation samples, less any that show a test plate of `scored`."""
+    tested = {mark for each in scored for sample in each.split("test") for mark in _marks(sample)}
+    return [
+        replace(
+            each,
+            samples=[s for s in each.samples if s.split != "test" and tested.isdisjoint(_marks(s))],
+        )
+        for each in datasets
+    ]
+
+
+def _marks(sample: Sample) -> list[Hashable]:
+    """A text tells other pictures of the same car. Without one, a name and boxes tell a copy."""
+    texts: list[Hashable] = [plate.text for plate in sample.plates if plate.text]
+    return texts or [(sample.name.rpartition("/")[2], sample.plates)]
+
+
+def load_calibration(path: Path, scored: Sequence[Dataset], tasks: Collection[Task]) -> Dataset:
+    """A folder that the user names. If it has no splits, all of it may serve."""
     dataset = load_dataset(path, None, None)
     if not dataset.has_splits:
         dataset.samples = [replace(sample, split="val") for sample in dataset.samples]
-    usable = [sample for sample in dataset.samples if sample.split != "test"]
-    if not usable:
+    (dataset,) = without_test_plates([dataset], scored)
+    if not dataset.samples:
         raise InputError(
-            f"--calibrate {path} holds only test plates. Give it training or validation plates."
+            f"--calibrate {path} holds only test plates, which would flatter INT8. "
+            "Give it other plates, or leave it out."
         )
-    # By name and labels, so that a copy of the folder is known too.
-    known = {(Path(sample.name).name, sample.plates) for sample in usable}
-    for other in scored:
-        if any((Path(each.name).name, each.plates) in known for each in other.split("test")):
-            raise InputError(
-                f"--calibrate {path} holds test plates of '{other.name}', which would flatter "
-                "INT8. Give it other plates, or leave it out."
-            )
+    if not any(labels_for(task, sample) for sample in dataset.samples for task in tasks):
+        needed = "plate texts" if "ocr" in tasks else "plate boxes"
+        raise InputError(f"--calibrate {path} has no {needed}. Give it a folder that has.")
     return dataset

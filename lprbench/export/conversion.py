@@ -94,7 +94,7 @@ def _quantise(job: Conversion, plates: Probe, writer: Writer, scratch: Path) -> 
         artefact = written(keep_float)
         return not model.trained or (
             _check(job, artefact, few).passed
-            and _errors(artefact, contract, plates) - errors_before
+            and np.max(_errors(artefact, contract, plates) - errors_before)
             <= _MAX_LOSS * len(plates.images)
         )
 
@@ -107,11 +107,12 @@ def _quantise(job: Conversion, plates: Probe, writer: Writer, scratch: Path) -> 
     )
 
 
-def _errors(infer: Infer, contract: Contract, plates: Probe) -> float:
-    """Wrong readings, or for a detector its shortfall in F1 as a number of images."""
+def _errors(infer: Infer, contract: Contract, plates: Probe) -> np.ndarray:
+    """Wrong readings, or for a detector its shortfall in F1 at each IoU as a number of images."""
     answers = list(map(Stage(contract.model_dump(mode="json"), infer), plates.images))
     if contract.task == "ocr":
         pairs = zip(answers, plates.labels, strict=True)
-        return sum(normalise(text) != plate.text for (text, _), (plate,) in pairs)
+        return np.array(sum(normalise(text) != plate.text for (text, _), (plate,) in pairs))
     boxes = [np.array([plate.box for plate in labels]) for labels in plates.labels]
-    return (1 - score_boxes(boxes, answers).iou_50.f1) * len(answers)
+    scores = score_boxes(boxes, answers)
+    return (1 - np.array([scores.iou_50.f1, scores.iou_70.f1])) * len(answers)

@@ -9,6 +9,7 @@ from filelock import FileLock
 
 from lprbench.errors import missing_extra
 from lprbench.export.conversion import Conversion, convert
+from lprbench.export.errors import ExportError
 from lprbench.export.formats import FORMATS, Form, is_quantised
 from lprbench.export.isolation import call_isolated
 from lprbench.export.manifest import Artefact, Manifest, manifest_path, read_intact, stamp
@@ -69,8 +70,13 @@ class Exporter:
             for left_by_a_kill in self._folder.glob(f"{_SCRATCH}*"):
                 shutil.rmtree(left_by_a_kill, ignore_errors=True)
             with tempfile.TemporaryDirectory(prefix=_SCRATCH, dir=self._folder) as scratch:
-                manifest = self._make(Path(scratch, path.name), form, plates, calibration)
-                manifest_path(path).unlink(missing_ok=True)
+                try:
+                    manifest = self._make(Path(scratch, path.name), form, plates, calibration)
+                except ExportError:
+                    # Or a later export would serve what has just failed, on its earlier pass.
+                    _remove(path, stored)
+                    raise
+                _remove(path, stored)
                 for name in manifest.stamps:
                     Path(scratch, name).replace(self._folder / name)
             write_atomically(manifest_path(path), manifest.model_dump_json(indent=2) + "\n")
@@ -122,5 +128,11 @@ class Exporter:
         )
 
 
+def _remove(path: Path, stored: Artefact | None) -> None:
+    companions = map(path.with_name, stored.manifest.companions if stored else ())
+    for file in (manifest_path(path), path, *companions):
+        file.unlink(missing_ok=True)
+
+
 def _toolchain_sha256(format_name: str) -> str:
-    return code_sha256(("export", "device/pipeline"), FORMATS[format_name].libraries)
+    return code_sha256(("export", "device", "data/synth"), FORMATS[format_name].libraries)

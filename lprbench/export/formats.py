@@ -59,7 +59,7 @@ class Format:
         return cast(Writer, importlib.import_module(f"lprbench.export.{self.name}_format"))
 
 
-_ONNX_TOOLS = ("onnx", "onnxslim", "onnxruntime")
+_ONNX_TOOLS = ("onnx", "onnxslim", "onnxruntime", "onnxruntime-gpu")
 FORMATS = {
     each.name: each
     for each in (
@@ -76,7 +76,7 @@ FORMATS = {
             "tflite",
             ".tflite",
             ("fp32", "fp16", "int8"),
-            ("litert-torch", "ai-edge-quantizer"),
+            ("litert-torch", "litert-converter", "ai-edge-litert", "ai-edge-quantizer"),
             ("litert_torch", "tflite"),
         ),
         Format(

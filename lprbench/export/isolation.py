@@ -26,12 +26,17 @@ class _Child:
     def __init__(self) -> None:
         # Converters print a great deal, which matters only if they die.
         self.log = tempfile.TemporaryFile()  # noqa: SIM115
+        # The child is ended by a kill, so it cannot clear up after itself.
+        self.scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        # After that folder's own exit hook, so as to run before it.
+        atexit.register(stop_child)
+        imports = {"PYTHONPATH": os.pathsep.join(sys.path), "PYTHONSAFEPATH": "1"}
         self.process = subprocess.Popen(
             [sys.executable, "-m", __name__],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self.log,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "PYTHONSAFEPATH": "1"},
+            env=os.environ | imports | {"TMPDIR": self.scratch.name},
         )
 
     def ask(self, request: object) -> Any:
@@ -49,11 +54,11 @@ _child = cache(_Child)
 _one_at_a_time = threading.Lock()
 
 
-@atexit.register
 def stop_child() -> None:
     """Frees its memory. The next call starts another."""
     if _child.cache_info().currsize:
-        with suppress(BrokenPipeError), _child().log, _child().process as process:
+        child = _child()
+        with suppress(BrokenPipeError), child.scratch, child.log, child.process as process:
             process.kill()
         _child.cache_clear()
 

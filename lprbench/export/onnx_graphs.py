@@ -64,6 +64,9 @@ def with_static_input(graph: onnx.ModelProto, shape: Sequence[int]) -> onnx.Mode
     image = next(each for each in copy.graph.input if each.name not in constants)
     for dimension, size in zip(image.type.tensor_type.shape.dim, shape, strict=True):
         dimension.dim_value = size
+    # Scales for each channel came with opset 13.
+    if any(not each.domain and each.version < OPSET for each in copy.opset_import):
+        copy = onnx.version_converter.convert_version(copy, OPSET)
     return onnxslim.slim(copy)
 
 

@@ -66,18 +66,23 @@ class QdqQuantiser:
         save: Callable[[onnx.ModelProto, Path], None],
     ) -> None:
         self._scheme, self._batches, self._scratch, self._save = scheme, batches, scratch, save
-        weights = {tensor.name for tensor in graph.graph.initializer}
+        weights = {tensor.name: tensor.dims for tensor in graph.graph.initializer}
         uses = Counter(name for node in graph.graph.node for name in node.input)
         # A weight with several uses is a decoder's step: one row at a time gains nothing in INT8.
+        # Nor does a convolution with one output, which is how YOLO works out its boxes.
         self.layers = [
             node.name
             for node in graph.graph.node
             if node.op_type in _LAYERS
             and node.input[1] in weights
-            and (node.op_type == "Conv" or uses[node.input[1]] == 1)
+            and (
+                weights[node.input[1]][0] > 1
+                if node.op_type == "Conv"
+                else uses[node.input[1]] == 1
+            )
         ]
         # The quantiser takes quadratic time, so it is spared an unrolled decoder's many nodes.
-        last = set(self.layers) | _clips(graph.graph, set(self.layers))
+        last = set(self.layers) | relus_after(graph.graph, set(self.layers))
         trunk, self._rest = split(graph, last)
         self._graph, self._domains = trunk.graph, {node.domain for node in graph.graph.node}
         onnx.save(trunk, scratch / "float.onnx")
@@ -89,7 +94,7 @@ class QdqQuantiser:
         feeds = {node.name: [makers.get(name) for name in node.input] for node in nodes}
         convolutions = {node.name for node in nodes if node.op_type == "Conv"} & layers
         links = {node.name for node in nodes if node.op_type in scheme.links}
-        clips = _clips(self._graph, layers) & links
+        clips = relus_after(self._graph, layers) & links
         quantize_static(
             self._scratch / "float.onnx",
             self._scratch / "quantised.onnx",
@@ -109,7 +114,7 @@ class QdqQuantiser:
         self._save(graph, path)
 
 
-def _clips(graph: onnx.GraphProto, layers: set[str]) -> set[str]:
+def relus_after(graph: onnx.GraphProto, layers: set[str]) -> set[str]:
     """An INT8 convolution does its ReLU for nothing, and then spends no range below zero."""
     results = {n.output[0] for n in graph.node if n.op_type == "Conv" and n.name in layers}
     return {n.name for n in graph.node if n.op_type == "Relu" and n.input[0] in results}

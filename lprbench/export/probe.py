@@ -13,9 +13,11 @@ from pathlib import Path
 import numpy as np
 
 from lprbench.data.images import UnreadableImage, crop_plate, read_image
-from lprbench.data.records import Dataset, Plate, Sample
-from lprbench.data.synth.spec import Kind, Region, SynthSpec
-from lprbench.models.code_version import code_sha256
+from lprbench.data.records import Dataset, Plate, Sample, Split
+from lprbench.data.synth.spec import Region, SynthSpec
+from lprbench.errors import InputError
+from lprbench.export.errors import ExportError
+from lprbench.models.architecture import LATIN
 from lprbench.models.contract import Task
 from lprbench.models.model import Model
 
@@ -47,12 +49,15 @@ class ExportPlates:
         self._count = _CALIBRATION_IMAGES[self._task] // (1 if model.trained else 8)
         alphabet = "".join(model.contract.decoder.alphabet)
         regions = tuple(each for script, each in _SCRIPTS.items() if re.search(script, alphabet))
-        kind: Kind = "crops" if self._task == "ocr" else "scenes"
-        self._synthetic = SynthSpec(kind=kind, regions=regions or _LATIN_REGIONS).model_dump_json()
+        self._regions = regions if regions and not set(LATIN) <= set(alphabet) else _LATIN_REGIONS
 
     @property
     def probe(self) -> Probe:
-        return self._probe_of_datasets or _drawn(self._synthetic, _PARITY_IMAGES[self._task])
+        count = _PARITY_IMAGES[self._task]
+        with suppress(ExportError):
+            return self._probe_of_datasets or _drawn(self._task, self._regions, count)
+        # Without a typeface for the model's script. Any plates show whether two graphs agree.
+        return _drawn(self._task, _LATIN_REGIONS, count)
 
     @property
     def probe_is_real(self) -> bool:
@@ -62,13 +67,11 @@ class ExportPlates:
     def calibration(self) -> Probe:
         source = ", ".join(sorted({name for name, _ in self._candidates}))
         probe = _read(source, self._task, (sample for _, sample in self._candidates), self._count)
-        return probe if probe.images else _drawn(self._synthetic, self._count)
+        return probe if probe.images else _drawn(self._task, self._regions, self._count)
 
     @cached_property
     def calibration_sha256(self) -> str:
-        digest = hashlib.sha256(f"{self._synthetic} {self._count}".encode())
-        if not self._candidates:
-            digest.update(code_sha256(("data/synth",)).encode())
+        digest = hashlib.sha256(f"{self._regions} {self._count}".encode())
         for name, sample in self._candidates:
             digest.update(repr((name, sample.plates)).encode())
             with suppress(OSError, UnreadableImage):
@@ -79,36 +82,50 @@ class ExportPlates:
     @cached_property
     def _probe_of_datasets(self) -> Probe | None:
         for dataset in sorted(self._datasets, key=lambda each: each.layout == "synthetic"):
-            real = dataset.layout != "synthetic"
-            probe = _read(
-                dataset.name, self._task, dataset.samples, _PARITY_IMAGES[self._task], real
-            )
+            count = _PARITY_IMAGES[self._task]
+            # With some to spare for unreadable images.
+            chosen = _choose([dataset], self._task, ("val", "train", "test"), 4 * count)
+            samples = (sample for _, sample in chosen)
+            probe = _read(dataset.name, self._task, samples, count, dataset.layout != "synthetic")
             if probe.images:
                 return probe
         return None
 
     @cached_property
     def _candidates(self) -> list[tuple[str, Sample]]:
-        """Validation plates first: a model that has learnt a plate reads it at any precision."""
-        candidates: list[tuple[str, Sample]] = []
-        for split in ("val", "train"):
-            pool = [
-                (f"{dataset.name}/{split}" if dataset.has_splits else dataset.name, sample)
-                for dataset in self._calibration_sets
-                for sample in dataset.samples
-                if sample.split == split and _labels(self._task, sample)
-            ]
-            candidates += random.Random(0).sample(pool, min(len(pool), self._count))
-        return candidates[: self._count]
+        # Validation plates first: a model that has learnt a plate reads it at any precision.
+        return _choose(self._calibration_sets, self._task, ("val", "train"), self._count)
+
+
+def _choose(
+    datasets: Sequence[Dataset], task: Task, splits: Sequence[Split], count: int
+) -> list[tuple[str, Sample]]:
+    """A seeded sample, split by split, with where each is from. The first files may be one car."""
+    chosen: list[tuple[str, Sample]] = []
+    for split in splits:
+        pool = [
+            (f"{dataset.name}/{split}" if dataset.has_splits else dataset.name, sample)
+            for dataset in datasets
+            for sample in dataset.split(split)
+            if labels_for(task, sample)
+        ]
+        chosen += random.Random(0).sample(pool, min(len(pool), count - len(chosen)))
+    return chosen
 
 
 @cache
-def _drawn(spec_json: str, count: int) -> Probe:
+def _drawn(task: Task, regions: tuple[Region, ...], count: int) -> Probe:
     from lprbench.data.synth.dataset import synthetic_dataset
 
-    spec = SynthSpec.model_validate_json(spec_json)
-    task: Task = "ocr" if spec.kind == "crops" else "detection"
-    return _read("synthetic", task, synthetic_dataset(spec, {"val": count}).samples, count, False)
+    spec = SynthSpec(kind="crops" if task == "ocr" else "scenes", regions=regions)
+    try:
+        samples = synthetic_dataset(spec, {"val": count}).samples
+    except InputError:
+        raise ExportError(
+            "there is no typeface to draw plates in its script. Install Noto Sans CJK, or give "
+            "--calibrate real plates"
+        ) from None
+    return _read("synthetic", task, samples, count, real=False)
 
 
 def _read(
@@ -118,7 +135,7 @@ def _read(
     return Probe(source, [image for image, _ in pairs], real, [labels for _, labels in pairs])
 
 
-def _labels(task: Task, sample: Sample) -> tuple[Plate, ...]:
+def labels_for(task: Task, sample: Sample) -> tuple[Plate, ...]:
     if task == "ocr":
         return tuple(plate for plate in sample.plates if plate.text)[:1]
     return tuple(plate for plate in sample.plates if plate.box)
@@ -130,7 +147,7 @@ def _inputs(
     for sample in samples:
         # Unreadable images are reported where a dataset is scored; any others will do here.
         with suppress(UnreadableImage):
-            if labels := _labels(task, sample):
+            if labels := labels_for(task, sample):
                 image = read_image(sample)
                 # A copy, since a view would keep its whole scene in memory.
                 yield crop_plate(image, labels[0]).copy() if task == "ocr" else image, labels

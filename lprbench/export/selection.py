@@ -25,5 +25,6 @@ def select_pairs(
     for choices in by_request.values():
         possible = [each for each in choices if each[1] is None]
         wanted = [each for each in possible if set(each[0]).isdisjoint(left_out)]
-        selected += wanted or possible or choices[:1]
+        installable = [each for each in choices if "pip install" in (each[1] or "")]
+        selected += wanted or possible or installable[:1] or choices[:1]
     return selected

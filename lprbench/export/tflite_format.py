@@ -77,12 +77,14 @@ class _Quantiser:
         self._feeds = {name: list(map(makers.get, indices)) for name, indices in inputs.items()}
         uses = Counter(index for each in graph.operators for index in each.inputs)
         # A weight with several uses is a recurrent step: one row at a time gains nothing in INT8.
+        # Nor does a layer with one output, which is how YOLO works out its boxes.
         self.layers = [
             name
             for name, each in operators.items()
             if self._kinds[name] in (*_CONVOLUTIONS, "FULLY_CONNECTED")
             and file.is_constant(graph.tensors[each.inputs[1]])
             and uses[each.inputs[1]] == 1
+            and graph.tensors[each.outputs[0]].shape[-1] > 1
         ]
         (signature,) = file.model.signatureDefs
         feeds = [{signature.inputs[0].name.decode(): batch} for batch in batches]

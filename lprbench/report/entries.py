@@ -12,7 +12,7 @@ from lprbench.report.cells import (
     percent,
     three_digits,
 )
-from lprbench.results.schema import Entry, OcrAccuracy, Result
+from lprbench.results.schema import Entry, OcrAccuracy, Quantisation, Result
 
 
 def entry_tables(result: Result) -> Iterator[tuple[str, Table]]:
@@ -49,12 +49,21 @@ def entry_remarks(result: Result) -> list[str]:
             if scores.out_of_alphabet
         ]
         if entry.quantisation:
-            remarks.append(f"INT8 was calibrated on plates of: {entry.quantisation.calibrated_on}.")
+            remarks.append(_describe_int8(entry, entry.quantisation))
         if entry.uncounted_operators:
             remarks.append(
                 f"{entry.label}: FLOPs leave out {', '.join(entry.uncounted_operators)}."
             )
     return list(dict.fromkeys(remarks))
+
+
+def _describe_int8(entry: Entry, int8: Quantisation) -> str:
+    caveat = "" if entry.trained else " Trained weights may keep some in floating point."
+    return (
+        f"{entry.label} on {_how(entry)}: "
+        f"{int8.int8_layers} of {int8.int8_layers + len(int8.float_layers)} layers are INT8, "
+        f"calibrated on {int8.images} images of {int8.calibrated_on}.{caveat}"
+    )
 
 
 def _name(entry: Entry) -> str:

@@ -84,11 +84,15 @@ def test_the_cuda_platform_gives_no_figure_without_a_gpu(run, plates):
     }
 
 
-@pytest.mark.parametrize(
-    ("folder", "message"),
-    [("plates/test", "only test plates"), ("copy", "holds test plates of 'plates'")],
-)
-def test_test_plates_cannot_calibrate(run, plates, tmp_path, folder, message):
+def test_calibration_ignores_the_limit_and_plates_that_another_dataset_tests(run, plates, tmp_path):
+    write_crops(tmp_path / "other", 12, "val")
+    datasets = ["--dataset", "plates", "--dataset", "other"]
+    _, result = run(*datasets, "--limit", 2, "--precision", "int8")
+    assert result["entries"][0]["quantisation"]["images"] == 32 - 12
+
+
+@pytest.mark.parametrize("folder", ["plates/test", "copy"])
+def test_test_plates_cannot_calibrate(run, plates, tmp_path, folder):
     shutil.copytree(tmp_path / "plates/test", tmp_path / "copy")
     outcome, result = run("--dataset", "plates", "--calibrate", folder, "--precision", "int8")
-    assert outcome.code == 2 and message in outcome.stderr and result is None
+    assert outcome.code == 2 and "only test plates" in outcome.stderr and result is None

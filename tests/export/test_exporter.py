@@ -113,6 +113,13 @@ def test_a_wrong_graph_is_refused_and_not_kept(export, tmp_path, network, reason
     assert export().manifest.parity.passed
 
 
+def test_a_file_that_fails_on_real_plates_is_not_served_again(export, tmp_path):
+    export(BranchesOnItsInput, plates=noise(images=[0 * IMAGES[0]]))
+    with pytest.raises(ExportError, match="parity failed on street"):
+        export(BranchesOnItsInput, plates=noise("csv", "street"))
+    assert [path.name for path in tmp_path.glob("*/*")] == [".lock"]
+
+
 def test_an_interrupt_leaves_nothing_behind(export, tmp_path):
     with pytest.raises(KeyboardInterrupt):
         export(Interrupts)

@@ -2,7 +2,7 @@
 
 import importlib
 
-from .base import Runtime
+from .base import Runtime, Unsupported
 
 ADAPTERS = {
     ("onnxruntime", "cpu"): ("onnx_cpu", "OnnxCpuRuntime"),
@@ -17,6 +17,8 @@ def open_runtime(
     name: str, path: str, threads: int, precision: str = "fp32", device: str = "cpu"
 ) -> Runtime:
     module, adapter = ADAPTERS[name, device]
-    return getattr(importlib.import_module("." + module, __name__), adapter)(
-        path, threads, precision
-    )
+    try:
+        adapters = importlib.import_module("." + module, __name__)
+    except ModuleNotFoundError as error:
+        raise Unsupported("this Python has no {}. Install it there".format(error.name)) from None
+    return getattr(adapters, adapter)(path, threads, precision)

@@ -28,6 +28,9 @@ class OpenVinoRuntime(Runtime):
             "DYNAMIC_QUANTIZATION_GROUP_SIZE": 0,
             "PERFORMANCE_HINT": "LATENCY",
             "INFERENCE_NUM_THREADS": threads,
+            # As the other runtimes do.
+            "ENABLE_HYPER_THREADING": True,
+            "ENABLE_CPU_PINNING": False,
         }
         self._model = core.compile_model(path, "CPU", settings)
         self._request = self._model.create_infer_request()
@@ -41,6 +44,7 @@ class OpenVinoRuntime(Runtime):
         return {
             "provider": "OpenVINO CPU",
             "arithmetic": name_arithmetic(self._kernel_precisions()),
+            "threads": self._model.get_property("INFERENCE_NUM_THREADS"),
             "versions": {"openvino": openvino.__version__},
         }
 
