@@ -56,6 +56,8 @@ class Dataset:
     """What a reader of the figures must know, such as how a missing split was made."""
     has_splits: bool = True
     """False where the source names none, and all samples count as test plates by default."""
+    tests_on_validation: bool = False
+    """True where the source has no test split, and its validation split stands in."""
 
     def split(self, split: Split) -> list[Sample]:
         return [sample for sample in self.samples if sample.split == split]

@@ -80,6 +80,7 @@ def supply_test_split(dataset: Dataset, seed: int) -> None:
         *(replace(sample, split="val") for sample in held),
         *(replace(sample, split="test") for sample in validation),
     ]
+    dataset.tests_on_validation = True
     dataset.notes.append("There is no test split, so the validation split serves as test.")
     if held:
         dataset.notes.append(

@@ -30,9 +30,10 @@ def _marks(sample: Sample) -> list[Hashable]:
 
 
 def load_calibration(path: Path, scored: Sequence[Dataset], tasks: Collection[Task]) -> Dataset:
-    """A folder that the user names. If it has no splits, all of it may serve."""
+    """A folder that the user names. With no splits, or only a validation one, all of it serves."""
     dataset = load_dataset(path, None, None)
-    if not dataset.has_splits:
+    only_validation = dataset.tests_on_validation and not dataset.split("train")
+    if only_validation or not dataset.has_splits:
         dataset.samples = [replace(sample, split="val") for sample in dataset.samples]
     (dataset,) = without_test_plates([dataset], scored)
     if not dataset.samples:

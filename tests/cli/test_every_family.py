@@ -20,7 +20,8 @@ def test_each_family_exports_and_runs_in_onnx(run, tmp_path, name):
 @pytest.mark.parametrize("name", [*SMALL_READERS, "yolov12-n"])
 def test_each_family_exports_to_the_other_formats(cli, tmp_path, name):
     """One precision a format, chosen to pass through the most code."""
-    write_crops(tmp_path / "plates", 32, "val")
+    kind, count = ("scenes", 4) if name == "yolov12-n" else ("crops", 32)
+    cli("data", "synth", "--kind", kind, "--count", count, "--split", "val", "--out", "plates")
     for form in ["tflite fp16", "openvino fp32", "tensorrt fp16+int8"]:
         format_name, precision = form.split()
         options = ["--format", format_name, "--precision", precision, "--calibrate", "plates"]
