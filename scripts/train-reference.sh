@@ -72,7 +72,8 @@ v4() {
 v7() {
     warm mobilenet-transformer-mini 600 108
     latin mobilenet-transformer-mini 2250 8
-    korean mobilenet-transformer-mini 1250 18
+    latin mobilenet-transformer-mini 2250 19
+    korean mobilenet-transformer-mini 1500 20
 }
 holistic() {
     warm holistic-cnn-mini 500 111
