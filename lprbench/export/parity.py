@@ -21,8 +21,7 @@ TOLERANCES = {"fp32": 1e-3, "fp16": 5e-2, "bf16": 0.2, "int8": 0.4, "fp16+int8":
 _MIN_SHARE_OF_SAME_OUTPUTS = 0.75
 _SAME_BOX_IOU = 0.8
 # Untrained scores may all lie closer together than the tolerance, which any graph would then meet.
-# Random layers also amplify rounding, so below FP32 the limit can only tell a wrong graph.
-_UNTRAINED_SHARE_OF_SPREAD = {"fp32": 0.1, "rounded": 0.5}
+_MIN_UNTRAINED_SHARE_OF_SPREAD = 0.1
 
 
 def outputs_of(infer: Infer, contract: Contract, images: Sequence[np.ndarray]) -> list[np.ndarray]:
@@ -56,8 +55,7 @@ def check_parity(
     reads_alike = not trained or same >= _MIN_SHARE_OF_SAME_OUTPUTS * len(probe.images)
     tolerance = TOLERANCES[precision]
     if not trained:
-        share = _UNTRAINED_SHARE_OF_SPREAD["fp32" if precision == "fp32" else "rounded"]
-        tolerance = min(tolerance, share * spread)
+        tolerance = min(tolerance, max(tolerance, _MIN_UNTRAINED_SHARE_OF_SPREAD) * spread)
     # Below FP32, rounding sways a doubtful plate's scores, as when a rectifier samples elsewhere.
     needed = 1 if precision == "fp32" else _MIN_SHARE_OF_SAME_OUTPUTS
     close = np.isfinite(worst) and np.mean(np.less_equal(differences, tolerance)) >= needed

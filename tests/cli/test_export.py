@@ -33,7 +33,8 @@ def test_every_installed_format_is_made_and_a_missing_one_is_named(cli, artefact
     assert "built on its device at the first run" in outcome.stdout
 
 
-def test_a_users_onnx_file_is_converted_like_ours(cli, artefacts, tmp_path):
+def test_a_users_onnx_file_is_converted_like_ours(cli, tmp_path):
+    artefacts = tmp_path / "ours"
     cli(
         "export",
         "--model",

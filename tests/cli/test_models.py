@@ -36,7 +36,7 @@ def test_json_has_a_row_a_model_and_nulls_where_an_extra_is_missing(cli):
 def test_the_table_shows_the_same(cli):
     rows = [line.split() for line in cli("models").stdout.splitlines()]
     assert ["multi-task-lr", "ocr", "3x40x120", "7,756,904", "0.186", "no"] in rows
-    assert ["yolov12-n", "detection", "3x640x640", "-", "-", "no"] in rows
+    assert ["yolov12-n", "detection", "3x640x640", "-", "-", "yes"] in rows
 
 
 def test_counting_shows_progress_even_in_a_pipe_and_only_the_first_time(cli):

@@ -62,16 +62,17 @@ class TransformerDecoder(nn.Module):
 
     def _greedy(self, go: Tensor, images: list[KeysAndValues]) -> Tensor:
         """Each step computes one token and appends its key and value to those before it."""
-        cache: dict[nn.Module, KeysAndValues] = {}
+        # By position: under torch.export, a layer is a new proxy object at each step.
+        cache: dict[int, KeysAndValues] = {}
         rows: list[Tensor] = []
         for step in range(self.steps):
             token = self.embedding(rows[-1].argmax(dim=1) if rows else go) + self.positions[step]
-            for layer, image in zip(self.layers, images, strict=True):
+            for index, (layer, image) in enumerate(zip(self.layers, images, strict=True)):
                 keys, values = layer.over_text.remember(token, 1)
-                if layer in cache:
-                    keys = torch.cat([cache[layer][0], keys], dim=3)
-                    values = torch.cat([cache[layer][1], values], dim=2)
-                cache[layer] = keys, values
-                token = layer(token, 1, cache[layer], image)
+                if step:
+                    keys = torch.cat([cache[index][0], keys], dim=3)
+                    values = torch.cat([cache[index][1], values], dim=2)
+                cache[index] = keys, values
+                token = layer(token, 1, cache[index], image)
             rows.append(self.classifier(token))
         return torch.stack(rows, dim=1)

@@ -167,7 +167,7 @@ def test_every_kind_of_layer_exports_to_onnx(cli):
         "export", "--model", "net.safetensors", "--precision", "fp32", "--out", "exported"
     )
     assert outcome.code == 0, outcome.stderr
-    (graph,) = Path("exported").rglob("*.onnx")
+    (graph,) = Path("exported").rglob("*.fp32.onnx")
     found = open_runtime("onnxruntime", str(graph), threads=1)(IMAGE[None].numpy())
     np.testing.assert_allclose(found[0], EXPECTED, atol=1e-3, rtol=1e-3)
 
