@@ -108,7 +108,8 @@ def resolve_models(references: Sequence[str]) -> dict[str, Model]:
 
 def _plain_label(model: Model) -> str:
     variant = model.provenance.variant if model.provenance else REFERENCE_VARIANT
-    return model.name if variant in (REFERENCE_VARIANT, model.name) else f"{model.name}@{variant}"
+    name = model.name if variant in (REFERENCE_VARIANT, model.name) else f"{model.name}@{variant}"
+    return name + model.size_suffix
 
 
 def _entries(
@@ -119,10 +120,9 @@ def _entries(
         for runtime in suite.runtimes or platform.runtimes
         for precision in suite.precisions or platform.runtimes.get(runtime, ("fp32",))
     ]
-    named = (bool(suite.runtimes), bool(suite.precisions))
-    left_out = set(suite.leave_out) - {*suite.runtimes, *suite.precisions}
+    named = (suite.runtimes, suite.precisions)
     choices = select_pairs(
-        candidates, named, partial(_unsupported_reason, exporter, platform), left_out
+        candidates, named, partial(_unsupported_reason, exporter, platform), suite.leave_out
     )
     return [PlannedEntry(exporter.model, label, *pair, reason) for pair, reason in choices]
 

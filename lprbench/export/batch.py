@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -43,6 +44,9 @@ class Request:
     datasets: Sequence[Dataset]
     calibration: Sequence[Dataset]
     folder: Path
+    refusal: Callable[[str, str], str | None] = lambda format_name, precision: None
+    """Why the target platform has no use for a form."""
+    build_engines: bool = True
 
 
 def export_models(
@@ -58,23 +62,28 @@ def export_models(
             for format_name in request.formats or [own_format]
             for precision in request.precisions or [own_precision]
         ]
-        named = (bool(request.formats), bool(request.precisions))
-        left_out = set(request.left_out) - {*request.formats, *request.precisions}
+        named = (request.formats, request.precisions)
+        obstacle = partial(_obstacle, exporter, request)
         outcomes = []
-        for form, reason in select_pairs(candidates, named, exporter.unsupported_reason, left_out):
+        for form, reason in select_pairs(candidates, named, obstacle, request.left_out):
             describe(f"{label} to {' '.join(form)}")
             refused = Outcome(label, *form, "unsupported", reason=reason)
-            outcomes.append(refused if reason else _export(label, exporter, form, plates))
+            outcomes.append(refused if reason else _export(label, exporter, form, plates, request))
         yield outcomes
 
 
-def _export(label: str, exporter: Exporter, form: Form, plates: ExportPlates) -> Outcome:
+def _obstacle(exporter: Exporter, request: Request, *form: str) -> str | None:
+    return request.refusal(*form) or exporter.unsupported_reason(*form)
+
+
+def _export(
+    label: str, exporter: Exporter, form: Form, plates: ExportPlates, request: Request
+) -> Outcome:
     try:
         artefact, note = exporter.export(*form, plates), _BF16 if form[1] == "bf16" else None
         if form[0] == "tensorrt":
-            note = (
-                call_isolated(_build_engine, artefact.path, form[1]) if gpu_name() else _BUILT_LATER
-            )
+            here = request.build_engines and gpu_name()
+            note = call_isolated(_build_engine, artefact.path, form[1]) if here else _BUILT_LATER
     except ExportError as error:
         return Outcome(label, *form, "failed", reason=str(error))
     return Outcome(label, *form, "ok", artefact, note=note)

@@ -22,6 +22,9 @@ from lprbench.results.schema import Parity, Quantisation
 
 # Half of the point that INT8 may lose, since a few hundred plates measure it roughly.
 _MAX_LOSS = 0.005
+# Readings that INT8 tips both ways cancel only by luck. The loss must keep this many standard
+# errors below the whole point, which is one-sided 90% confidence.
+_MAX_PLAUSIBLE_LOSS, _STANDARD_ERRORS = 0.01, 1.28
 # Every so many calibration images set the ranges and rank the layers. All of them judge accuracy.
 _RANGE_STRIDE, _RANKING_STRIDE = 4, 16
 
@@ -80,7 +83,7 @@ def _quantise(job: Conversion, plates: Probe, writer: Writer, scratch: Path) -> 
         raise ExportError("it has no convolution or dense layer to quantise")
     few = replace(plates, images=plates.images[::_RANKING_STRIDE])
     expected = reference_outputs(model, few.images)
-    errors_before = _errors(source.reference, contract, plates) if model.trained else 0
+    errors_before = _errors(source.reference, contract, plates) if model.trained else np.empty(0)
 
     def written(keep_float: list[str]) -> Infer:
         quantiser.write(job.path, keep_float)
@@ -94,8 +97,7 @@ def _quantise(job: Conversion, plates: Probe, writer: Writer, scratch: Path) -> 
         artefact = written(keep_float)
         return not model.trained or (
             _check(job, artefact, few).passed
-            and np.max(_errors(artefact, contract, plates) - errors_before)
-            <= _MAX_LOSS * len(plates.images)
+            and _is_harmless(_errors(artefact, contract, plates) - errors_before, contract)
         )
 
     kept = sensitive_layers(quantiser.layers, is_accurate, error)
@@ -108,11 +110,20 @@ def _quantise(job: Conversion, plates: Probe, writer: Writer, scratch: Path) -> 
 
 
 def _errors(infer: Infer, contract: Contract, plates: Probe) -> np.ndarray:
-    """Wrong readings, or for a detector its shortfall in F1 at each IoU as a number of images."""
+    """1 for each wrong reading and 0 for a right one, or a detector's 1 - F1 at each IoU."""
     answers = list(map(Stage(contract.model_dump(mode="json"), infer), plates.images))
     if contract.task == "ocr":
         pairs = zip(answers, plates.labels, strict=True)
-        return np.array(sum(normalise(text) != plate.text for (text, _), (plate,) in pairs))
+        return np.array([normalise(text) != plate.text for (text, _), (plate,) in pairs], float)
     boxes = [np.array([plate.box for plate in labels]) for labels in plates.labels]
     scores = score_boxes(boxes, answers)
-    return (1 - np.array([scores.iou_50.f1, scores.iou_70.f1])) * len(answers)
+    return 1 - np.array([scores.iou_50.f1, scores.iou_70.f1])
+
+
+def _is_harmless(added_errors: np.ndarray, contract: Contract) -> bool:
+    if contract.task == "detection":
+        return bool(added_errors.max() <= _MAX_LOSS)
+    loss, standard_error = added_errors.mean(), added_errors.std() / len(added_errors) ** 0.5
+    return bool(
+        loss <= _MAX_LOSS and loss + _STANDARD_ERRORS * standard_error <= _MAX_PLAUSIBLE_LOSS
+    )

@@ -22,6 +22,8 @@ from lprbench.models.complexity import Complexity, count, stored_count
 from lprbench.models.model import Model
 
 _SCRATCH = ".unfinished-"
+# Besides the networks: the converters, and what makes the inputs that they calibrate on.
+_SHAPING_CODE = ("export/*.py", "device/pipeline/preprocess.py", "data/synth/**/*.py")
 
 
 class Exporter:
@@ -71,7 +73,7 @@ class Exporter:
                 shutil.rmtree(left_by_a_kill, ignore_errors=True)
             with tempfile.TemporaryDirectory(prefix=_SCRATCH, dir=self._folder) as scratch:
                 try:
-                    manifest = self._make(Path(scratch, path.name), form, plates, calibration)
+                    manifest = self._make(Path(scratch, path.name), form, plates, calibrated)
                 except ExportError:
                     # Or a later export would serve what has just failed, on its earlier pass.
                     _remove(path, stored)
@@ -93,14 +95,12 @@ class Exporter:
             )
         )
 
-    def _make(
-        self, path: Path, form: Form, plates: ExportPlates, calibration: str | None
-    ) -> Manifest:
+    def _make(self, path: Path, form: Form, plates: ExportPlates, calibrated: bool) -> Manifest:
         model, parity, quantisation = self.model, None, None
         if form == self.source.own_form:
             self.source.copy(path)
         else:
-            examples = plates.calibration if calibration else None
+            examples = plates.calibration if calibrated else None
             job = Conversion(model, form, path, plates.probe, examples)
             parity, quantisation = call_isolated(convert, job)
         files = sorted(path.parent.iterdir())
@@ -123,7 +123,6 @@ class Exporter:
             parity=parity,
             checked_on_real_plates=parity is not None and plates.probe_is_real,
             quantisation=quantisation,
-            calibration_sha256=calibration,
             toolchain_sha256=_toolchain_sha256(form[0]),
         )
 
@@ -135,4 +134,4 @@ def _remove(path: Path, stored: Artefact | None) -> None:
 
 
 def _toolchain_sha256(format_name: str) -> str:
-    return code_sha256(("export", "device", "data/synth"), FORMATS[format_name].libraries)
+    return code_sha256(_SHAPING_CODE, FORMATS[format_name].libraries)

@@ -37,7 +37,6 @@ class Manifest(BaseModel, frozen=True):
     """None for a user's own file that was copied and not converted."""
     checked_on_real_plates: bool
     quantisation: Quantisation | None = None
-    calibration_sha256: str | None = None
     toolchain_sha256: str
 
 

@@ -6,9 +6,8 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-import onnxruntime
 
-from lprbench.device.runtimes.onnx_session import bind_names
+from lprbench.device.runtimes.onnx_session import bind_names, open_session
 from lprbench.export.errors import ExportError
 from lprbench.export.formats import Infer
 from lprbench.export.onnx_edits import to_fp16, without_clip
@@ -30,12 +29,9 @@ def calibrate(
 
 
 def load(path: Path) -> Infer:
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
     # Q/DQ nodes run as written: this CPU's integer kernels may saturate where a GPU's do not.
-    options.add_session_config_entry("session.disable_quant_qdq", "1")
-    session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
-    return bind_names(session)
+    settings = ["session.disable_quant_qdq"]
+    return bind_names(open_session(str(path), 1, "CPUExecutionProvider", switched_on=settings))
 
 
 def _save(source: Source, precision: str, graph: onnx.ModelProto, path: Path) -> None:

@@ -7,7 +7,8 @@ from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
-from ai_edge_quantizer import qtyping, quantizer
+from ai_edge_quantizer import calibrator, qtyping, quantizer, recipe_manager
+from ai_edge_quantizer.utils.qsv_utils import min_max_update
 from ai_edge_quantizer.utils.tfl_flatbuffer_utils import get_op_scope
 
 from lprbench.device.runtimes import open_runtime
@@ -88,9 +89,12 @@ class _Quantiser:
         ]
         (signature,) = file.model.signatureDefs
         feeds = [{signature.inputs[0].name.decode(): batch} for batch in batches]
-        self._ranges = self._recipe(()).calibrate(
-            {signature.signatureKey.decode(): feeds}, num_threads=1
-        )
+        recipe = recipe_manager.RecipeManager()
+        recipe.load_quantization_recipe(self._recipe(()).get_quantization_recipe())
+        # By default it takes a moving average of the ranges, which clips half of all plates.
+        observer = calibrator.Calibrator(content, num_threads=1, qsv_update_func=min_max_update)
+        observer.calibrate({signature.signatureKey.decode(): feeds}, recipe)
+        self._ranges = observer.get_model_qsvs()
 
     def write(self, path: Path, keep_float: Collection[str]) -> None:
         ranges = {name: dict(limits) for name, limits in self._ranges.items()}

@@ -82,12 +82,12 @@ def read_card(path: Path) -> Card:
     return card
 
 
-def load_checkpoint(path: Path) -> "nn.Module":
+def load_checkpoint(path: Path, contract: Contract | None = None) -> "nn.Module":
     """The checkpoint's network, in eval mode and FP32."""
     from safetensors.torch import load_file
 
     card = read_card(path)
-    network = build_network(card.architecture, card.contract, card.options)
+    network = build_network(card.architecture, contract or card.contract, card.options)
     load_state(network, load_file(path), str(path))
     return network.eval()
 

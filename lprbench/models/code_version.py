@@ -11,11 +11,11 @@ _NETWORK_LIBRARIES = ("torch", "timm", "ultralytics", "ultralytics-opencv-headle
 
 
 @cache
-def code_sha256(folders: tuple[str, ...] = (), libraries: tuple[str, ...] = ()) -> str:
-    """Covers all that defines the networks, and these further folders of ours and libraries."""
+def code_sha256(patterns: tuple[str, ...] = (), libraries: tuple[str, ...] = ()) -> str:
+    """Covers all that defines the networks, and these further files of ours and libraries."""
     package, digest = Path(__file__).parents[1], hashlib.sha256()
-    for folder in ("models", *folders):
-        for source in sorted((package / folder).rglob("*.py")):
+    for pattern in ("models/**/*.py", *patterns):
+        for source in sorted(package.glob(pattern)):
             digest.update(source.read_bytes())
     for library in (*_NETWORK_LIBRARIES, *libraries):
         with suppress(metadata.PackageNotFoundError):

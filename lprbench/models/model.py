@@ -42,6 +42,8 @@ class Model:
     """Gives the network in eval mode with its weights; `forward` follows the contract."""
     graph_file: Path | None = None
     """A user's ONNX or TFLite file, which stands in place of `build`."""
+    size_suffix: str = ""
+    """`:384x640` for a detector that runs at another input size than its own."""
 
     @property
     def trained(self) -> bool:

@@ -153,7 +153,7 @@ def test_each_calibration_has_its_own_file_and_none_uses_test_plates(export):
 
 def test_a_manifest_with_only_the_required_keys_opens(export):
     artefact = export()
-    optional = {"companions", "stamps", "quantisation", "calibration_sha256"}
+    optional = {"companions", "stamps", "quantisation"}
     manifest_path(artefact.path).write_text(artefact.manifest.model_dump_json(exclude=optional))
     assert export().cached
 

@@ -5,10 +5,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lprbench.data.records import Dataset, Plate, Sample
+from lprbench.export.conversion import _is_harmless
 from lprbench.export.errors import ExportError
 from lprbench.export.exporter import Exporter
+from lprbench.export.formats import FORMATS
 from lprbench.export.int8 import between_layers, sensitive_layers
+from lprbench.export.isolation import call_isolated
 from lprbench.export.probe import ExportPlates
+from lprbench.export.sources import Source
+from lprbench.models.catalogue import resolve_model
 from lprbench.models.contract import Contract
 from lprbench.models.model import Model, Provenance
 
@@ -83,3 +88,23 @@ def test_a_sensitive_layer_is_kept_in_floating_point_and_listed(format_name, tmp
     )
     (kept,) = quantisation.float_layers
     assert quantisation.int8_layers == 1 and "fragile" in kept
+
+
+def test_openvino_compiles_a_transformer_decoder_behind_int8_layers(tmp_path):
+    model = resolve_model("mobilenet-transformer-mini")
+    batches = [np.random.default_rng(0).normal(size=model.contract.input.shape).astype("f4")]
+    writer, path = FORMATS["openvino"].writer, tmp_path / "v7.xml"
+    writer.calibrate(Source(model), "int8", batches, tmp_path).write(path, [])
+    assert call_isolated(_output_of, path, batches[0]).sum(axis=2) == pytest.approx(1, abs=1e-3)
+
+
+def _output_of(path, batch):
+    return FORMATS["openvino"].writer.load(path)(batch)
+
+
+@pytest.mark.parametrize(
+    ("lost", "gained", "harmless"), [(0, 0, True), (2, 0, True), (3, 0, False), (12, 12, False)]
+)
+def test_many_tipped_readings_are_harmful_though_they_cancel(lost, gained, harmless):
+    added_errors = np.array([1] * lost + [-1] * gained + [0] * (512 - lost - gained))
+    assert _is_harmless(added_errors, resolve_model("crnn-mini").contract) == harmless

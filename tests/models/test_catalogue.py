@@ -97,3 +97,26 @@ def test_a_checkpoints_reference_works_from_any_folder(monkeypatch, tmp_path):
 def test_what_is_not_a_model_gets_a_hint(given, message):
     with pytest.raises(InputError, match=message):
         resolve_model(given)
+
+
+@pytest.mark.parametrize("name", ["yolov12-n", "yolov4"])
+def test_a_detector_runs_at_the_size_after_its_name(name):
+    own, wide = resolve_model(name), resolve_model(f"{name}:64x128")
+    assert wide.sha256 != own.sha256 and wide.provenance == own.provenance
+    assert resolve_model(wide.reference).contract.input.shape == (1, 3, 64, 128)
+    with torch.no_grad():
+        boxes = wide.build()(torch.rand(1, 3, 64, 128))
+    assert boxes[0, 0].max() > 100 > boxes[0, 1].max()
+
+
+@pytest.mark.parametrize(
+    ("reference", "message"),
+    [
+        ("crnn-mini:64", "its own input size"),
+        ("yolov4:100", "multiples"),
+        ("yolov4:0", "multiples"),
+    ],
+)
+def test_a_size_that_cannot_be_had_is_refused(reference, message):
+    with pytest.raises(InputError, match=message):
+        resolve_model(reference)

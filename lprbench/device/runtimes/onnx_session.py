@@ -19,9 +19,17 @@ _INTEGER_KERNEL = re.compile("^Q|Integer|Quantize")
 _PRECISIONS = {"float": "fp32", "float16": "fp16", "bfloat16": "bf16", "double": "fp64"}
 
 
-def open_session(path: str, threads: int, provider: Any, profile_prefix: Optional[str]) -> Any:
+def open_session(
+    path: str,
+    threads: int,
+    provider: Any,
+    profile_prefix: Optional[str] = None,
+    switched_on: Sequence[str] = (),
+) -> Any:
     """`provider` is a name, or a name and its options."""
     options = onnxruntime.SessionOptions()
+    for setting in switched_on:
+        options.add_session_config_entry(setting, "1")
     options.intra_op_num_threads = threads
     options.log_severity_level = _ERRORS_ONLY
     if profile_prefix:

@@ -32,7 +32,11 @@ class OpenVinoRuntime(Runtime):
             "ENABLE_HYPER_THREADING": True,
             "ENABLE_CPU_PINNING": False,
         }
-        self._model = core.compile_model(path, "CPU", settings)
+        graph = core.read_model(path)
+        if any(node.get_type_name() == "FakeQuantize" for node in graph.get_ops()):
+            # This fuser crashes on an INT8 Transformer decoder, and gains INT8 graphs nothing.
+            settings["SNIPPETS_MODE"] = "DISABLE"
+        self._model = core.compile_model(graph, "CPU", settings)
         self._request = self._model.create_infer_request()
         self._input = self._request.get_input_tensor().data
 
