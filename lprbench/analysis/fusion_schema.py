@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from typing import Literal
 
 from lprbench.analysis.pool import Member
-from lprbench.results.schema import PlatformRecord, Record, Role, ScoredSplit
+from lprbench.results.record import Record, Role, ScoredSplit
+from lprbench.results.schema import PlatformRecord
 
 Ranking = Literal["accuracy", "speed"]
 

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from lprbench.results.schema import PlatformRecord, Record, Role, ScoredSplit
+from lprbench.results.record import Record, Role, ScoredSplit
+from lprbench.results.schema import PlatformRecord
 
 
 class Member(Record):

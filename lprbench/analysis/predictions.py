@@ -11,7 +11,7 @@ from lprbench.analysis.prediction_cells import parse_confidence, parse_latency, 
 from lprbench.data.splits import split_named
 from lprbench.data.tables import Row, read_table
 from lprbench.errors import InputError
-from lprbench.results.schema import ScoredSplit
+from lprbench.results.record import ScoredSplit
 
 _COLUMNS = ("dataset", "image", "truth", "model", "text", "confidence")
 

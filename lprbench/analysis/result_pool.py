@@ -7,7 +7,8 @@ from collections.abc import Callable
 from lprbench.analysis.pool import Member, PlateSet, Pool
 from lprbench.device.pipeline.text import normalise
 from lprbench.errors import InputError, choices_hint
-from lprbench.results.schema import Entry, Result, Role
+from lprbench.results.record import Role
+from lprbench.results.schema import Entry, Result
 
 Requirement = tuple[Callable[[Entry], bool], str]
 """A test of an entry, and the reason to give when none of a model's entries passes it."""

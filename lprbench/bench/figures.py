@@ -10,7 +10,8 @@ from lprbench.bench.staging import StagedDataset
 from lprbench.device.pipeline.text import normalise
 from lprbench.models.model import Model
 from lprbench.results.detection import score_boxes
-from lprbench.results.schema import Entry, Latency, Readings, ScoredSplit
+from lprbench.results.record import ScoredSplit
+from lprbench.results.schema import Entry, Latency, Readings
 from lprbench.results.scoring import mean_rates, score_texts
 
 

@@ -18,7 +18,7 @@ from lprbench.export.probe import ExportPlates
 from lprbench.export.selection import select_pairs
 from lprbench.models.catalogue import resolve_model
 from lprbench.models.model import REFERENCE_VARIANT, Model, Provenance
-from lprbench.results.schema import Role
+from lprbench.results.record import Role
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,8 @@ from lprbench.device.measure.system import usable_cores
 from lprbench.device.worker import decode_image
 from lprbench.errors import InputError
 from lprbench.models.contract import Task
-from lprbench.results.schema import DatasetRecord, PlateColumns, ScoredSplit, SkippedRecord
+from lprbench.results.record import ScoredSplit
+from lprbench.results.schema import DatasetRecord, PlateColumns, SkippedRecord
 
 SCORED_SPLITS: tuple[ScoredSplit, ...] = ("test", "val")
 _SAMPLES_IN_FLIGHT = 256

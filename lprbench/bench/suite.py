@@ -10,7 +10,7 @@ from lprbench.data.datasets import load_dataset
 from lprbench.data.records import Dataset
 from lprbench.data.synth.dataset import synthetic_dataset
 from lprbench.data.synth.spec import SynthSpec
-from lprbench.results.schema import Role
+from lprbench.results.record import Role
 
 RuntimeName = Literal["torch", "torch-cuda-graph", "onnxruntime", "tensorrt", "tflite", "openvino"]
 Precision = Literal["fp32", "fp16", "bf16", "int8", "fp16+int8"]

@@ -5,27 +5,38 @@ Rates are fractions, units are in the key, and what could not be measured is Non
 
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, PositiveFloat, model_validator
+from pydantic import PositiveFloat, model_validator
+
+from lprbench.results.conditions import Conditions, Energy
+from lprbench.results.pipeline import FrameLabels, PipelineAccuracy, Sightings
+from lprbench.results.record import Record, Role, ScoredSplit
 
 FORMAT_VERSION = 1
 _MAX_CORE_WAIT_SHARE = 0.05
 
-ScoredSplit = Literal["test", "val"]
-Role = Literal["intra", "cross"]
-
-
-class Record(BaseModel):
-    # Keys added by a later release of the same format version are kept, not lost.
-    model_config = ConfigDict(extra="allow", allow_inf_nan=False, protected_namespaces=())
-
 
 class PlatformRecord(Record):
     name: str
+    label: str | None = None
+    """Tells several boards of one platform apart."""
+    connection: Literal["local", "ssh", "bundle"] = "local"
+    board: str | None = None
+    """The model in the device tree."""
+    gpu: str | None = None
     cpu: str | None = None
     machine: str | None = None
     system: str | None = None
     cores: int | None = None
     memory_bytes: int | None = None
+    release: str | None = None
+    """The vendor's system release, such as `L4T 32.7.1`."""
+    power_mode: str | None = None
+    governor: str | None = None
+    clocks_pinned: bool | None = None
+
+    @property
+    def title(self) -> str:
+        return self.label or self.name
 
 
 class PlateColumns(Record):
@@ -35,6 +46,8 @@ class PlateColumns(Record):
     truths: list[str]
     groups: list[int]
     """Equal for the plates of one track or one identity, which are not independent."""
+    missed: list[int] = []
+    """The plates that the detector which cut the crops did not find. They count as wrong."""
 
 
 class SkippedRecord(Record):
@@ -50,6 +63,9 @@ class DatasetRecord(Record):
     plates: dict[ScoredSplit, PlateColumns] = {}
     scenes: dict[ScoredSplit, int] = {}
     """The number of images that detectors were scored on."""
+    frames: FrameLabels | None = None
+    cropped_by: str | None = None
+    """The detector whose boxes the readers got, in place of the labelled ones."""
     skipped: list[SkippedRecord] = []
     notes: list[str] = []
 
@@ -102,9 +118,48 @@ class Latency(Record):
     p50: float
     p90: float
     p99: float
+    interval: tuple[float, float] | None = None
+    """95%, of the mean, from the spread between processes. None with only one."""
+    process_means: list[float] = []
+    stages: dict[str, float] = {}
+    """A pipeline's mean share for each of its stages."""
     pre: float | None = None
     infer: float | None = None
     post: float | None = None
+
+
+class Soak(Record):
+    """A long run without a pause."""
+
+    seconds: float
+    fps: float
+    """Over the last quarter, when the board is at its hottest."""
+    fps_by_window: list[float]
+    """In windows of equal length."""
+    conditions: Conditions | None = None
+
+
+class Prediction(Record):
+    """What a search expected of an ensemble, before it was measured."""
+
+    platform: str | None = None
+    latency_ms: float | None = None
+    """For one plate."""
+    memory_bytes: int | None = None
+    joules: float | None = None
+    recognition_rate: float | None = None
+    folded: bool = False
+    chosen_on: list[str] = []
+    """The `sha256` of each dataset whose test plates took part in the choice."""
+
+
+class Composition(Record):
+    """What an ensemble or a pipeline is made of."""
+
+    members: list[str]
+    strategy: str
+    detector: str | None = None
+    predicted: Prediction | None = None
 
 
 class Parity(Record):
@@ -129,7 +184,7 @@ class Quantisation(Record):
 
 class Entry(Record):
     model: str
-    task: Literal["ocr", "detection"]
+    task: Literal["ocr", "detection", "ensemble", "pipeline"]
     runtime: str
     precision: str
     status: Literal["ok", "unsupported", "failed"]
@@ -140,6 +195,9 @@ class Entry(Record):
     variant: str | None = None
     trained_on: list[str] = []
     seed: int | None = None
+    seen: list[str] = []
+    """Fingerprints of the splits that trained or chose the weights."""
+    composition: Composition | None = None
     weights_sha256: str | None = None
     artefact_sha256: str | None = None
     input_shape: list[int] | None = None
@@ -156,18 +214,35 @@ class Entry(Record):
     uncounted_operators: list[str] = []
     size_bytes: int | None = None
     peak_memory_bytes: int | None = None
+    model_memory_bytes: int | None = None
+    """The share of the peak above the bare runtime."""
+    gpu_memory_bytes: int | None = None
+    load_ms: float | None = None
+    first_call_ms: float | None = None
     latency_ms: Latency | None = None
     fps: float | None = None
     core_wait_share: float | None = None
     """The share of the timing that its threads spent waiting for a free core."""
+    soak: Soak | None = None
+    energy: Energy | None = None
+    conditions: Conditions | None = None
+    flags: dict[str, str] = {}
+    """Why its speed is in doubt, such as `throttled` or `noisy`, each with what to do."""
     accuracy: dict[str, OcrAccuracy] | None = None
     validation_accuracy: dict[str, OcrAccuracy] | None = None
     mean_recognition_rate: MeanRates | None = None
     detection: dict[str, DetectionAccuracy] | None = None
     validation_detection: dict[str, DetectionAccuracy] | None = None
+    pipeline: dict[str, PipelineAccuracy] | None = None
     notes: list[str] = []
     latency_samples_ms: list[float] = []
     readings: dict[str, dict[ScoredSplit, Readings]] = {}
+    sightings: dict[str, Sightings] = {}
+
+    @property
+    def key(self) -> tuple[str, str, str, str]:
+        """Unique within a result."""
+        return self.label, self.task, self.runtime, self.precision
 
     @property
     def timed_on_a_busy_machine(self) -> bool:
@@ -183,6 +258,7 @@ class TimingMethod(Record):
     warmup_s: float
     measure_s: float
     min_iterations: int
+    processes: int = 1
 
 
 class Result(Record):
@@ -191,7 +267,11 @@ class Result(Record):
     created: str | None = None
     complete: bool = True
     """False for the journal of a run that was cut short."""
+    redacted: bool = False
+    """True for a copy without plate texts and image names."""
     suite: str | None = None
+    plan_sha256: str | None = None
+    """Of all that was asked for, so that only the same run resumes a journal."""
     platform: PlatformRecord
     timing: TimingMethod | None = None
     datasets: list[DatasetRecord] = []

@@ -1,0 +1,1 @@
+"""Recipes: a detector and an ensemble in one folder, ready to run."""
