@@ -1,6 +1,5 @@
 """Image files to upright RGB pixels, and plates out of them."""
 
-import math
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,6 +11,7 @@ from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from lprbench.data.records import Plate, Sample
 from lprbench.data.text import BadFile
+from lprbench.device.pipeline.boxes import crop_box
 
 MAX_PIXELS = 80_000_000
 
@@ -60,8 +60,7 @@ def crop_plate(image: np.ndarray, plate: Plate) -> np.ndarray:
     """A view of every pixel that the plate's box touches."""
     if plate.box is None:
         return image
-    x1, y1, x2, y2 = (max(0.0, value) for value in plate.box)
-    crop = image[math.floor(y1) : math.ceil(y2), math.floor(x1) : math.ceil(x2)]
+    crop = crop_box(image, plate.box)
     if crop.size == 0:
         raise UnreadableImage("An image", "has a plate box that lies outside it")
     return crop

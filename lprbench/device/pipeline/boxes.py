@@ -1,6 +1,7 @@
 """Decoders for outputs with one column a candidate box: plates, or the characters of one."""
 
-from typing import Any, Dict, List, Tuple
+import math
+from typing import Any, Dict, List, Sequence, Tuple
 
 import numpy as np
 
@@ -27,6 +28,25 @@ def iou_matrix(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 def _areas(boxes: np.ndarray) -> np.ndarray:
     return np.maximum(boxes[:, 2:4] - boxes[:, :2], 0).prod(axis=1)
+
+
+def pair_up(likeness: np.ndarray, least: float) -> List[Tuple[int, int]]:
+    """Rows with columns, each at most once: the likest pair first, and none below `least`."""
+    rows, columns = np.nonzero(likeness >= least)
+    order = np.argsort(-likeness[rows, columns], kind="mergesort")
+    pairs: Dict[int, int] = {}
+    taken = set()
+    for row, column in zip(rows[order].tolist(), columns[order].tolist()):
+        if row not in pairs and column not in taken:
+            pairs[row] = column
+            taken.add(column)
+    return list(pairs.items())
+
+
+def crop_box(image: np.ndarray, box: Sequence[float]) -> np.ndarray:
+    """A view of every pixel that the box touches. It is empty if the box lies outside."""
+    x1, y1, x2, y2 = (max(0.0, value) for value in box)
+    return image[math.floor(y1) : math.ceil(y2), math.floor(x1) : math.ceil(x2)]
 
 
 def suppress(boxes: np.ndarray, scores: np.ndarray, iou_threshold: float) -> List[int]:
