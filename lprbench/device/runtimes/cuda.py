@@ -10,10 +10,10 @@ from typing import Any, Callable, Iterator, List, NamedTuple, Optional, Sequence
 
 import numpy as np
 
+from ..measure.gpu import Gpu, find_gpu
 from .base import Unsupported
 
-# Values of enumerations in cuda.h and driver_types.h.
-_MULTIPROCESSORS, _CAPABILITY_MAJOR, _CAPABILITY_MINOR = 16, 75, 76
+# Values of enumerations in driver_types.h.
 _HOST_TO_DEVICE, _DEVICE_TO_HOST = 1, 2
 _CAPTURE_THREAD_LOCAL = 1
 
@@ -24,33 +24,6 @@ _LOADER_SUFFIXES = ("", ".13", ".12", ".11.0", ".10.2")
 
 class CudaError(RuntimeError):
     pass
-
-
-class Gpu(NamedTuple):
-    name: str
-    capability: str
-    # Every Orin module has the same name and capability, and only this tells them apart.
-    multiprocessors: int
-
-
-def find_gpu() -> Optional[Gpu]:
-    """The first GPU that CUDA shows. The driver is asked, which makes no context on the GPU."""
-    try:
-        driver = ctypes.CDLL("libcuda.so.1")
-    except OSError:
-        return None
-    device, name = c_int(), ctypes.create_string_buffer(256)
-    if driver.cuInit(0) or driver.cuDeviceGet(byref(device), 0):
-        return None
-    driver.cuDeviceGetName(name, len(name), device)
-
-    def attribute(which: int) -> int:
-        value = c_int()
-        driver.cuDeviceGetAttribute(byref(value), which, device)
-        return value.value
-
-    capability = "{}.{}".format(attribute(_CAPABILITY_MAJOR), attribute(_CAPABILITY_MINOR))
-    return Gpu(name.value.decode(errors="replace"), capability, attribute(_MULTIPROCESSORS))
 
 
 def gpu_name() -> Optional[str]:
