@@ -2,13 +2,14 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from lprbench.config import validate
 from lprbench.deploy.fusion_rule import FusionRule
 from lprbench.deploy.tracking import Tracking
+from lprbench.device.runtimes import ADAPTERS
 from lprbench.errors import InputError
 from lprbench.files import file_sha256
 from lprbench.models.contract import Contract
@@ -57,6 +58,24 @@ class Recipe(Record):
     def parts(self) -> list[Part]:
         return [*self.members, *self.detectors]
 
+    @property
+    def files(self) -> dict[str, str]:
+        """Each once, with its SHA-256. Members that were joined into one graph share a file."""
+        return {name: sha256 for part in self.parts for name, sha256 in part.files.items()}
+
+    @model_validator(mode="after")
+    def _parts_fit_together(self) -> Self:
+        self.fusion.check_members(len(self.members))
+        for task, parts in (("ocr", self.members), ("detection", self.detectors)):
+            for part in parts:
+                if part.contract.task != task:
+                    raise ValueError(f"{part.label} is listed for {task}, which it cannot do")
+                if part.file not in part.files:
+                    raise ValueError(f"the files of {part.label} lack {part.file}")
+                if (part.runtime, part.device) not in ADAPTERS:
+                    raise ValueError(f"no runtime '{part.runtime}' runs on {part.device}")
+        return self
+
 
 def recipe_folder(name_or_path: str | Path | None) -> Path:
     """None and `default` are the shipped recipe."""
@@ -80,7 +99,7 @@ def load_recipe(folder: Path) -> Recipe:
             "version 1. Upgrade lprbench."
         )
     recipe = validate(content, Recipe, str(path))
-    for name, sha256 in (each for part in recipe.parts for each in part.files.items()):
+    for name, sha256 in recipe.files.items():
         if not (folder / name).is_file() or file_sha256(folder / name) != sha256:
             raise InputError(f"{folder / name} is missing or damaged. Copy the recipe again.")
     return recipe

@@ -1,10 +1,12 @@
 """Paper F's five ways to turn several members' readings of a plate into one text.
 
-Members always come best first. `argmax` takes the first of equals, so every tie that a rule
-leaves open goes to the better member.
+Members always come best first. `max` and `argmax` take the first of equals, so every tie that a
+rule leaves open goes to the better member. `vote` is for one plate, on which numpy's overhead
+would dwarf the count. A property test holds `vote_many` equal to it.
 """
 
-from typing import Sequence
+from itertools import takewhile, zip_longest
+from typing import List, Sequence
 
 import numpy as np
 
@@ -16,19 +18,40 @@ _END = 0
 
 def vote(texts: Sequence[str], confidences: Sequence[float], strategy: str) -> str:
     """One plate's fused text, from normalised texts. An empty text abstains."""
-    return str(vote_many(np.array(texts)[:, None], np.array(confidences)[:, None], strategy)[0])
+    _check(strategy)
+    cast = [text for text in texts if text]
+    if strategy.endswith("hc"):
+        cast = most_confident_first(texts, confidences)
+    if not cast:
+        return ""
+    if strategy.startswith("mvcp"):
+        return "".join(takewhile(bool, map(most_voted, zip_longest(*cast, fillvalue=""))))
+    return cast[0] if strategy == "hc" else most_voted(cast)
+
+
+def most_confident_first(texts: Sequence[str], confidences: Sequence[float]) -> List[str]:
+    """The texts of the members that did not abstain."""
+    return [text for text, _ in sorted(zip(texts, confidences), key=lambda each: -each[1]) if text]
+
+
+def most_voted(choices: Sequence[str]) -> str:
+    return max(choices, key=choices.count)
 
 
 def vote_many(texts: np.ndarray, confidences: np.ndarray, strategy: str) -> np.ndarray:
     """Each plate's fused text, from arrays with a row a member and a column a plate."""
-    if strategy not in STRATEGIES:
-        raise ValueError("unknown strategy: {}".format(strategy))
+    _check(strategy)
     voting = texts != ""
     priority = np.zeros_like(confidences) if strategy.endswith("-bm") else confidences
     if strategy.startswith("mvcp"):
         return _vote_by_position(texts, voting, priority)
     candidates = voting if strategy == "hc" else _with_most_votes(texts, voting)
     return _choice_of_foremost(texts, candidates, priority)
+
+
+def _check(strategy: str) -> None:
+    if strategy not in STRATEGIES:
+        raise ValueError("unknown strategy: {}".format(strategy))
 
 
 def _vote_by_position(texts: np.ndarray, voting: np.ndarray, priority: np.ndarray) -> np.ndarray:
