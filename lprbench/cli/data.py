@@ -131,10 +131,10 @@ def _show_problems(inspection: "Inspection") -> None:
 
 
 def _write_sheet(dataset: "Dataset", path: Path) -> None:
-    from lprbench.data.contact_sheet import contact_sheet
+    from lprbench.data.contact_sheet import contact_sheet, labelled_samples
     from lprbench.data.synth.fonts import CJK_HINT
 
-    sheet = contact_sheet(dataset.samples)
+    sheet = contact_sheet(labelled_samples(dataset))
     with atomic_path(path) as scratch:
         sheet.image.save(scratch)
     warn(f"Wrote the contact sheet {path}")

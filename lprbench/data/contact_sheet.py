@@ -1,14 +1,16 @@
 """A page of a dataset's plates with their labels, to check the labels by eye."""
 
+import itertools
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from lprbench.data.images import UnreadableImage, crop_plate, read_image
-from lprbench.data.records import Plate, Sample
+from lprbench.data.records import Dataset, Plate, Sample
 from lprbench.data.synth.fonts import font_for, matplotlib_font
 
 _COLUMNS, _MAX_TILES = 6, 48
@@ -36,6 +38,19 @@ def contact_sheet(samples: Sequence[Sample]) -> Sheet:
         row, column = divmod(index, _COLUMNS)
         page.paste(_tile(sample, plate), (column * _TILE[0], row * _TILE[1]))
     return Sheet(page, any(font_for(plate.text) is None for _, plate in chosen if plate.text))
+
+
+def labelled_samples(dataset: Dataset) -> list[Sample]:
+    """Its samples, with each clip's middle frame standing for the clip."""
+    clips = {
+        track: list(frames)
+        for track, frames in itertools.groupby(dataset.samples, lambda sample: sample.track or "")
+        if track in dataset.clip_texts
+    }
+    return dataset.samples + [
+        replace(frames[len(frames) // 2], plates=(Plate(" + ".join(dataset.clip_texts[track])),))
+        for track, frames in clips.items()
+    ]
 
 
 def _tile(sample: Sample, plate: Plate) -> Image.Image:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from lprbench.data.folder import Folder
-from lprbench.data.labels import Finding, Label, Note, skip
+from lprbench.data.labels import Clip, Finding, Label, Note, skip
 from lprbench.data.layouts import LAYOUTS, recognise_layout
 from lprbench.data.paths import parent_of, public_name
 from lprbench.data.records import Dataset, Sample, Skipped, Split
@@ -74,6 +74,12 @@ def _gather(findings: Iterable[Finding], folder: Folder, dataset: Dataset) -> li
     for finding in findings:
         if isinstance(finding, Label):
             by_image.setdefault(finding.image, []).append(finding)
+        elif isinstance(finding, Clip):
+            track = public_name(finding.file)
+            dataset.clip_texts[track] = finding.texts
+            for index, pixels in enumerate(finding.frames):
+                name = f"{finding.file}#frame={index:07}"
+                by_image[name] = [Label(name, (), track=track, pixels=pixels)]
         elif isinstance(finding, Note):
             dataset.notes.append(finding.text)
         else:
@@ -107,7 +113,7 @@ def _add(
 ) -> None:
     if split is None:
         dataset.skipped.append(skip(label.image, "the image is in no split, while others are"))
-    elif not label.plates and not has_boxes:
+    elif not label.plates and not has_boxes and label.track not in dataset.clip_texts:
         dataset.skipped.append(skip(label.image, "the label is empty"))
     elif len(label.plates) > 1 and not all(plate.box for plate in label.plates):
         dataset.skipped.append(

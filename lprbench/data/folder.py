@@ -12,6 +12,7 @@ from lprbench.data.paths import ParallelImages, is_absolute, loose, without_suff
 from lprbench.data.text import BadFile, read_text
 
 IMAGE_SUFFIXES = ("jpg", "jpeg", "jfif", "png", "bmp", "webp", "tif", "tiff", "ppm", "pgm")
+VIDEO_SUFFIXES = ("avi", "mp4", "m4v", "mov", "mkv", "webm", "mpg", "mpeg", "mts", "wmv")
 MAX_IMAGE_LABEL_BYTES = 1 << 20
 
 _PROBED_FILES = 24

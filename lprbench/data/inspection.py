@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 
 from lprbench.data.images import UnreadableImage, read_image
-from lprbench.data.records import Dataset, Sample, Split
+from lprbench.data.records import Dataset, Plate, Sample, Split
 
 ProblemKind = Literal[
     "skipped",
@@ -23,6 +23,8 @@ ProblemKind = Literal[
     "duplicate",
     "shared-plate",
 ]
+
+_Clips = dict[str, tuple[str, ...]]
 
 _CHUNK = 256
 _MAX_THREADS = 8
@@ -92,22 +94,25 @@ def inspect_dataset(dataset: Dataset, advance: Callable[[int], None]) -> Inspect
             advance(len(chunk))
     samples = [each.sample for each in seen]
     texts = [plate.text for sample in samples for plate in sample.plates if plate.text]
+    clips = dataset.clip_texts
+    texts += _clip_texts(samples, clips)
     by_split = {split: [s for s in samples if s.split == split] for split in get_args(Split)}
     return Inspection(
         name=dataset.name,
         layout=dataset.layout,
         images=len(samples),
-        plates=sum(len(sample.plates) for sample in samples),
+        plates=_counts(samples, clips).plates,
         alphabet="".join(sorted(set("".join(texts)))),
-        splits={split: _counts(members) for split, members in by_split.items() if members},
+        splits={split: _counts(members, clips) for split, members in by_split.items() if members},
         sizes=_sizes(seen, texts),
         notes=dataset.notes,
         problems=[
             *problems,
             *_odd_texts(samples),
             *_misplaced(seen),
-            *_duplicates(seen),
-            *_shared(by_split),
+            # A camera that sees nothing move gives equal frames.
+            *_duplicates(each for each in seen if each.sample.track not in clips),
+            *_shared(by_split, clips),
         ],
     )
 
@@ -121,8 +126,14 @@ def _look_at(sample: Sample) -> _Seen | Problem:
     return _Seen(sample, image.shape[1], image.shape[0], digest)
 
 
-def _counts(samples: list[Sample]) -> Counts:
+def _clip_texts(samples: list[Sample], clips: _Clips) -> list[str]:
+    tracks = dict.fromkeys(sample.track for sample in samples if sample.track)
+    return [text for track in tracks for text in clips.get(track, ())]
+
+
+def _counts(samples: list[Sample], clips: _Clips) -> Counts:
     plates = [plate for sample in samples for plate in sample.plates]
+    plates += map(Plate, _clip_texts(samples, clips))
     return Counts(
         images=len(samples),
         plates=len(plates),
@@ -187,12 +198,13 @@ def _duplicates(seen: Iterable[_Seen]) -> Iterator[Problem]:
             yield Problem("duplicate", sample.name, detail)
 
 
-def _shared(by_split: dict[Split, list[Sample]]) -> Iterator[Problem]:
+def _shared(by_split: dict[Split, list[Sample]], clips: _Clips) -> Iterator[Problem]:
     """Plates and tracks on both sides of a split flatter whatever was chosen on the first."""
     examples: dict[Split, dict[str, str]] = defaultdict(dict)
     for split, samples in by_split.items():
         for sample in samples:
-            identities = [f"the plate {plate.text}" for plate in sample.plates if plate.text]
+            texts = [*(plate.text for plate in sample.plates), *clips.get(sample.track or "", ())]
+            identities = [f"the plate {text}" for text in texts if text]
             for identity in identities + ([f"the track {sample.track}"] if sample.track else []):
                 examples[split].setdefault(identity, sample.name)
     for earlier, later in itertools.combinations(by_split, 2):

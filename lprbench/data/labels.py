@@ -33,7 +33,15 @@ class Note(NamedTuple):
     text: str
 
 
-Finding = Label | Skipped | Note
+class Clip(NamedTuple):
+    """A video, and the plates that appear somewhere in it."""
+
+    file: str
+    texts: tuple[str, ...]
+    frames: Sequence[Callable[[], np.ndarray]]
+
+
+Finding = Label | Clip | Skipped | Note
 Parsed = TypeVar("Parsed")
 
 

@@ -58,6 +58,8 @@ class Dataset:
     """False where the source names none, and all samples count as test plates by default."""
     tests_on_validation: bool = False
     """True where the source has no test split, and its validation split stands in."""
+    clip_texts: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """For each track that is a clip without boxes, its plates. Its frames have no `plates`."""
 
     def split(self, split: Split) -> list[Sample]:
         return [sample for sample in self.samples if sample.split == split]

@@ -38,7 +38,7 @@ def split_of_path(path: str) -> Split | None:
 
 def group_ids(keys: Sequence[tuple[str | None, str | None]]) -> list[int]:
     """For (track, text) pairs, ids from 0 that are equal where either links two pairs."""
-    return _linked_ids([(track, [text]) for track, text in keys])
+    return linked_ids([(track, [text]) for track, text in keys])
 
 
 def hold_out(
@@ -48,7 +48,7 @@ def hold_out(
 
     Both sides get a group where there are two or more. The samples' order has no effect.
     """
-    ids = _linked_ids([(s.track, [plate.text for plate in s.plates]) for s in samples])
+    ids = linked_ids([(s.track, [plate.text for plate in s.plates]) for s in samples])
     groups: dict[int, list[str]] = defaultdict(list)
     for group, sample in zip(ids, samples, strict=True):
         groups[group].append(sample.name)
@@ -89,7 +89,7 @@ def supply_test_split(dataset: Dataset, seed: int) -> None:
         )
 
 
-def _linked_ids(items: Sequence[tuple[str | None, Sequence[str | None]]]) -> list[int]:
+def linked_ids(items: Sequence[tuple[str | None, Sequence[str | None]]]) -> list[int]:
     """Connected components, by union-find, of items that share a track or any text."""
     parents = list(range(len(items)))
 

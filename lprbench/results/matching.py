@@ -22,6 +22,8 @@ def match_sightings(labels: FrameLabels, sightings: Sightings) -> list[int | Non
             np.array([labels.boxes[index] for index in plates]),
             np.array([sightings.boxes[index] for index in seen]),
         )
+        # A box that reports a plate comes before one that reports none.
+        overlap += (overlap >= MIN_IOU) * [bool(sightings.texts[index]) for index in seen]
         for plate, sighting in pair_up(overlap, MIN_IOU):
             matches[plates[plate]] = seen[sighting]
     return matches

@@ -1,7 +1,7 @@
 """What a whole pipeline found, and its figures."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, ClassVar, Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 from pydantic import NonNegativeInt, model_validator
 
@@ -23,6 +23,8 @@ class LabelledSequence(NamedTuple):
     frames: Sequence[LabelledFrame]
     clip_truths: Sequence[str] = ()
     """The plates of a clip that has no boxes."""
+    group: int | None = None
+    """Equal for sequences that show one vehicle. Give it for all or for none."""
 
 
 def _require_equal_lengths(*columns: Sequence[object]) -> None:
@@ -31,10 +33,7 @@ def _require_equal_lengths(*columns: Sequence[object]) -> None:
 
 
 class FrameLabels(Record):
-    """The labels of the frames that pipelines ran on, as columns."""
-
-    PERSONAL: ClassVar = ("images", "truths", "clip_truths")
-    """The columns that a redacted copy must not hold."""
+    """The labels of the frames that pipelines ran on, as columns. Redacting drops it."""
 
     images: list[str]
     """One a frame, in running order. Other columns name a frame by its index here."""
@@ -47,6 +46,8 @@ class FrameLabels(Record):
     clips: list[int] = []
     """This and the next have one item a plate of a clip without boxes: its sequence and text."""
     clip_truths: list[str] = []
+    groups: list[int] = []
+    """One a sequence, equal for those that are not independent. Empty if all are."""
 
     @classmethod
     def of(cls, sequences: Sequence[LabelledSequence]) -> Self:
@@ -61,7 +62,21 @@ class FrameLabels(Record):
             truths=[text for _, _, text in plates],
             clips=[sequence for sequence, _ in unboxed],
             clip_truths=[text for _, text in unboxed],
+            groups=[each.group for each in sequences if each.group is not None],
         )
+
+    def group_of(self, sequence: int) -> int:
+        return self.groups[sequence] if self.groups else sequence
+
+    def truths_by_sequence(self) -> dict[int, list[str]]:
+        """Each text once, for the sequences that have any."""
+        sequences = [*(self.sequences[frame] for frame in self.frames), *self.clips]
+        pairs = zip(sequences, [*self.truths, *self.clip_truths], strict=True)
+        truths: dict[int, list[str]] = {}
+        for sequence, truth in dict.fromkeys(pairs):
+            if truth:
+                truths.setdefault(sequence, []).append(truth)
+        return truths
 
     @model_validator(mode="after")
     def _columns_fit(self) -> Self:
@@ -87,10 +102,7 @@ _ROW_KEYS = {
 
 
 class Sightings(Record):
-    """Every box in every frame, as columns in running order. An empty text reports no plate."""
-
-    PERSONAL: ClassVar = ("raw_texts", "texts")
-    """The columns that a redacted copy must not hold."""
+    """Every box in every frame, as columns in running order. Redacting drops it."""
 
     frames: list[NonNegativeInt]
     """Indices into `FrameLabels.images`."""
@@ -100,11 +112,11 @@ class Sightings(Record):
     detected: list[bool]
     """False where the box was carried over from the frame before."""
     read: list[bool]
-    """False where the raw text is a sure reading that was kept from an earlier frame."""
+    """False where the box was not read, and the raw text is that of an earlier frame."""
     raw_texts: list[str]
     raw_confidences: list[float]
     texts: list[str]
-    """After the vote over the window."""
+    """After the vote over the window. An empty one reports no plate."""
     confidences: list[float]
 
     @classmethod

@@ -167,7 +167,8 @@ def test_an_ambiguous_folder_needs_its_layout_named(tmp_path):
     [
         ({}, None, "does not exist"),
         ({"notes.md": "x"}, None, "holds no images"),
-        ({"63HKHD.avi": "x"}, None, "holds videos but no images"),
+        ({"gate.avi": "x"}, None, "videos whose names are not plate texts"),
+        ({"63HKHD.avi": "x"}, None, "63HKHD.avi: the video is damaged"),
         ({"set.zip": "x"}, None, "Unpack them"),
         ({"a.jpg": IMAGE}, None, "no labels in a known layout"),
         ({"a.jpg": IMAGE}, "yollo", "Did you mean 'yolo'"),

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Protocol
 
-from lprbench.data.folder import Folder
+from lprbench.data.folder import VIDEO_SUFFIXES, Folder
 from lprbench.data.labels import Finding
 from lprbench.data.layouts import (
     aihub,
@@ -17,6 +17,7 @@ from lprbench.data.layouts import (
     key_value,
     lmdb_store,
     openalpr,
+    video,
     voc,
     yolo,
 )
@@ -44,6 +45,7 @@ LAYOUTS: dict[str, Layout] = {
     "coco": coco,
     "voc": voc,
     "file-name": file_name,
+    "video": video,
 }
 
 
@@ -68,15 +70,15 @@ def recognise_layout(folder: Folder) -> str:
             f"{path} fits several layouts: {', '.join(found)}. "
             "Choose one with --layout, or give the folder of a single dataset."
         )
+    if folder.files(*VIDEO_SUFFIXES) and (folder.only_labels or not folder.images):
+        raise InputError(
+            f"{path} holds videos whose names are not plate texts. Name each after its plates, "
+            "as in AB123CD+XY987Z.mp4, or read them without scoring with 'lprbench read'."
+        )
     if folder.images or folder.only_labels:
         raise InputError(
             f"{path} has no labels in a known layout. Add an annotations.csv with the columns "
             f"image_path and plate_text, or name the layout with --layout: {', '.join(LAYOUTS)}."
-        )
-    if folder.files("avi", "mp4", "mov", "mkv", "webm"):
-        raise InputError(
-            f"{path} holds videos but no images. Save the frames to score as images, and label "
-            "them in an annotations.csv with the columns image_path, plate_text and track."
         )
     if folder.files("zip", "tar", "gz", "xz", "7z", "rar"):
         raise InputError(f"{path} holds archives but no images. Unpack them first.")

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from lprbench.data.folder import Folder
 from lprbench.data.labels import Finding, Label, Note, make_plate, skip
 from lprbench.data.paths import NOT_UTF8, stem_of
+from lprbench.data.records import Plate
 from lprbench.data.split_lists import with_listed_splits
 from lprbench.data.text import decode_text
 from lprbench.device.pipeline.text import normalise
@@ -25,11 +26,12 @@ _PROBED_NAMES = 500
 
 
 def recognise(folder: Folder) -> bool:
-    """Any photo has a name, so nearly all must look like plates, and not like a numbered series."""
-    if folder.only_labels:
-        return False
     probed = folder.images[:: len(folder.images) // _PROBED_NAMES + 1]
-    stems = [_stem(folder, image) for image in probed]
+    return not folder.only_labels and look_like_plates([clean_stem(folder, i) for i in probed])
+
+
+def look_like_plates(stems: list[str]) -> bool:
+    """Any photo has a name, so nearly all must look like plates, and not like a numbered series."""
     known = set(stems)
     texts = [text for stem in stems if (text := _text(stem, known)) and stem == stem.upper()]
     likely = [text for text in texts if _DIGITS.search(text) and not _CAMERA_NAME.fullmatch(text)]
@@ -46,19 +48,23 @@ def read(folder: Folder) -> Iterator[Finding]:
 
 
 def _labels(folder: Folder) -> Iterator[Finding]:
-    stems = [_stem(folder, image) for image in folder.images]
+    stems = [clean_stem(folder, image) for image in folder.images]
     known = set(stems)
     for image, stem in zip(folder.images, stems, strict=True):
-        text = _text(stem, known)
         try:
-            if not text or (_CAMERA_NAME.fullmatch(text) and len(text) > 7):
-                raise ValueError("the file name is not a plate text")
-            yield Label(image, (make_plate(text),))
+            yield Label(image, (plate_named(stem, known),))
         except ValueError as error:
             yield skip(image, error)
 
 
-def _stem(folder: Folder, image: str) -> str:
+def plate_named(stem: str, stems: set[str]) -> Plate:
+    text = _text(stem, stems)
+    if not text or (_CAMERA_NAME.fullmatch(text) and len(text) > 7):
+        raise ValueError("the file name is not a plate text")
+    return make_plate(text)
+
+
+def clean_stem(folder: Folder, image: str) -> str:
     stem = stem_of(image)
     if NOT_UTF8.search(stem):
         stem = decode_text(os.fsencode(stem), f"A file name in {folder.root}", folder.encoding)

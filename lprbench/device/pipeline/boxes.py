@@ -20,10 +20,19 @@ def iou_matrix(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     a, b = np.asarray(a, np.float64), np.asarray(b, np.float64)
     if not len(a) or not len(b):
         return np.zeros((len(a), len(b)))
-    sides = np.minimum(a[:, None, 2:4], b[:, 2:4]) - np.maximum(a[:, None, :2], b[:, :2])
-    intersection = np.maximum(sides[..., 0], 0) * np.maximum(sides[..., 1], 0)
+    intersection = _intersections(a, b)
     union = _areas(a)[:, None] + _areas(b) - intersection
     return intersection / np.where(union > 0, union, 1)
+
+
+def share_inside(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """How much of every box of `a`, which all have an area, lies within every box of `b`."""
+    return _intersections(a, b) / _areas(a)[:, None]
+
+
+def _intersections(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    sides = np.minimum(a[:, None, 2:4], b[:, 2:4]) - np.maximum(a[:, None, :2], b[:, :2])
+    return np.maximum(sides[..., 0], 0) * np.maximum(sides[..., 1], 0)
 
 
 def _areas(boxes: np.ndarray) -> np.ndarray:

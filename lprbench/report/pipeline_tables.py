@@ -1,0 +1,101 @@
+"""A result's pipelines in the terminal."""
+
+from collections.abc import Iterator
+
+from rich.table import Table
+
+from lprbench.report.cells import (
+    MISSING,
+    entry_form,
+    entry_name,
+    make_table,
+    milliseconds,
+    percent,
+    three_digits,
+)
+from lprbench.results.pipeline import PipelineAccuracy, PlateRates
+from lprbench.results.schema import Entry, Result
+
+_Scored = list[tuple[Entry, PipelineAccuracy]]
+_NAMES = ["Pipeline", "Runtime"]
+
+
+def pipeline_tables(result: Result) -> Iterator[tuple[str, Table]]:
+    """Each table with its heading."""
+    entries = [each for each in result.entries if each.task == "pipeline" and each.status == "ok"]
+    if timed := [entry for entry in entries if entry.latency_ms]:
+        yield f"Pipelines on {result.platform.title}: mean ms a frame, by stage", _speed(timed)
+    for name in dict.fromkeys(name for entry in entries for name in entry.pipeline or {}):
+        scored = [(e, e.pipeline[name]) for e in entries if e.pipeline and name in e.pipeline]
+        yield from _dataset_tables(name, scored)
+
+
+def _dataset_tables(name: str, scored: _Scored) -> Iterator[tuple[str, Table]]:
+    first = scored[0][1]
+    caveat = ". No frame has two labels, so false plates may be unlabelled real ones"
+    caveat = caveat if first.one_label_a_frame else ""
+    if first.counted_by == "frame":
+        heading = f"End to end on {name}: {first.n:,} plates in {first.frames:,} frames{caveat}"
+        yield heading, _rates(list(scored))
+    if tracked := [(entry, scores.by_track) for entry, scores in scored if scores.by_track]:
+        counts = f"{tracked[0][1].n:,} plates in {first.sequences:,} sequences"
+        yield f"End to end on {name}, each plate once: {counts}{caveat}", _rates(list(tracked))
+    if voted := [(entry, scores) for entry, scores in scored if scores.voting]:
+        basis = "labelled frames" if first.counted_by == "frame" else "frames with a tracked plate"
+        yield f"Temporal voting on {name}, over the {basis} (Paper K's Table 12)", _voting(voted)
+
+
+def _speed(entries: list[Entry]) -> Table:
+    timed = [(entry, entry.latency_ms) for entry in entries if entry.latency_ms]
+    stages = list(dict.fromkeys(stage for _, latency in timed for stage in latency.stages))
+    rows = (
+        [
+            entry_name(entry),
+            entry_form(entry),
+            *(milliseconds(latency.stages.get(stage)) for stage in stages),
+            milliseconds(latency.mean),
+            milliseconds(latency.p99),
+            three_digits(entry.fps),
+            three_digits(entry.energy.joules if entry.energy else None),
+        ]
+        for entry, latency in timed
+    )
+    figures = [*map(str.capitalize, stages), "All", "p99", "FPS", "Joules\na frame"]
+    return make_table(_NAMES, figures, rows)
+
+
+def _rates(scored: list[tuple[Entry, PlateRates]]) -> Table:
+    rows = (
+        [
+            entry_name(entry),
+            entry_form(entry),
+            percent(rates.recognition_rate),
+            "-".join(f"{100 * end:.1f}" for end in rates.recognition_rate_interval or ())
+            or MISSING,
+            percent(rates.recognition_rate_folded),
+            f"{rates.missed:,}",
+            f"{rates.false_plates:,}",
+        ]
+        for entry, rates in scored
+    )
+    figures = ["Plates\nright", "95%\ninterval", "Folded", "Missed", "False\nplates"]
+    return make_table(_NAMES, figures, rows)
+
+
+def _voting(scored: _Scored) -> Table:
+    rows = (
+        [
+            entry_name(entry),
+            entry_form(entry),
+            f"{scores.tracking.get('window')} frames" if vote == "window" else vote,
+            f"{each.n:,}",
+            percent(each.recognition_rate),
+            percent(each.character_accuracy),
+            percent(each.cer),
+            MISSING if each.delay_frames is None else f"{each.delay_frames:.1f}",
+        ]
+        for entry, scores in scored
+        for vote, each in scores.voting.items()
+    )
+    figures = ["Plates", "Plates\nright", "Chars\nright", "CER", "Delay\nframes"]
+    return make_table([*_NAMES, "Vote"], figures, rows)
