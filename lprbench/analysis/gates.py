@@ -74,6 +74,7 @@ class _Judge:
         self.judged = dict.fromkeys(gates, 0)
         self.absent: list[str] = []
         self._matched = False
+        self._doubted: list[str] = []
         self._heard: list[Finding] = []
         self._unjudged: dict[tuple[Gate, str], list[str]] = {}
 
@@ -96,10 +97,13 @@ class _Judge:
             self._unjudged.setdefault((gate, _why_unjudged(measure)), []).append(entry)
             return
         self.judged[gate] += 1
+        flags = flags if "timing" in FIGURES[gate.figure].spoilt_by else []
         if loss <= gate.tolerance + ROUNDING:
+            if flags:
+                self._doubted.append(entry)
             return
         told = f"{entry}: {_describe(measure, loss)}, past {gate}"
-        if flags and "timing" in FIGURES[gate.figure].spoilt_by:
+        if flags:
             told += f" (flagged as {listed(flags)})"
         if measure.verdict == "within noise":
             more = "Test more plates" if measure.unit == RATE else "Time in more processes"
@@ -117,6 +121,12 @@ class _Judge:
             )
             return
         yield from self._heard
+        if self._doubted:
+            yield self._finding(
+                "warned",
+                f"{listed(self._doubted)} passed on a flagged timing, here or in {self._first}. "
+                "Run that again on a cool, idle machine",
+            )
         for entry in self.absent:
             yield self._finding("failed", f"{entry} is missing, and worked in {self._first}")
         for (gate, why), entries in self._unjudged.items():

@@ -93,10 +93,12 @@ def _speed(title: str, rows: Sequence[Row], fastest: bool = False) -> Table:
     return replace(table, notes=[UNTRAINED_NOTE]) if untrained else table
 
 
-def _speed_cells(side: Side, _: Row) -> list[list[Cell]]:
+def _speed_cells(side: Side, row: Row) -> list[list[Cell]]:
     fps = _only(side, "fps")
     status = "" if side.status == "ok" else ": ".join(filter(None, [side.status, side.reason]))
-    doubts = f" ({', '.join(side.flags)})" if side.flags else ""
+    # A ratio is as doubtful as either of its terms.
+    flags = [*side.flags, *(f"first: {flag}" for flag in row.sides[0].flags if side.compared)]
+    doubts = f" ({', '.join(flags)})" if flags else ""
     return [
         [
             side.arithmetic or "",

@@ -40,6 +40,13 @@ def test_a_loss_within_noise_passes_with_a_warning():
     assert outcome == "passed" and told.count("warned") == told.count("within noise") == 2
 
 
+def test_a_pass_against_a_flagged_timing_is_not_silent():
+    first, other = run_of(reader(flags={"noisy": "Stop other programs."})), run_of(reader())
+    outcome, told = gating(first, other, "fps:10%")
+    assert outcome == "passed" and "flagged timing" in told
+    assert gating(first, other, "recognition_rate:1%") == ("passed", "")
+
+
 def test_without_a_test_of_noise_the_tolerance_decides():
     outcome, told = gating(run_of(reader(spread=())), run_of(reader(ms=3, spread=())), "fps:10%")
     assert outcome == "failed" and "33.3% worse, past fps:10%, with no test of noise" in told
