@@ -89,13 +89,17 @@ def find_shipped(folder: str, name_or_path: str) -> Path:
     given = Path(name_or_path)
     if given.suffix.lower() in (".yaml", ".yml") or len(given.parts) > 1:
         return given
-    package = Path(__file__).parent
-    # The wheel carries the folder inside the package; a checkout has it beside it.
-    root = package / folder if (package / folder).is_dir() else package.parent / folder
-    shipped = {path.stem: path for path in sorted(root.glob("*.yaml"))}
+    shipped = shipped_files(folder)
     if name_or_path not in shipped:
         raise InputError(
             f"Unknown {folder.removesuffix('s')} '{name_or_path}'. "
             f"{choices_hint(name_or_path, shipped)} The path of a YAML file works too."
         )
     return shipped[name_or_path]
+
+
+def shipped_files(folder: str) -> dict[str, Path]:
+    package = Path(__file__).parent
+    # The wheel carries the folder inside the package; a checkout has it beside it.
+    root = package / folder if (package / folder).is_dir() else package.parent / folder
+    return {path.stem: path for path in sorted(root.glob("*.yaml"))}

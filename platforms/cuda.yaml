@@ -1,5 +1,6 @@
-# The first NVIDIA GPU of the machine that lprbench runs on. Each entry names it.
+# The first NVIDIA GPU of any machine, here or with --host. Each entry names it.
 format_version: 1
+hardware: {gpu: "."}
 device: cuda
 runtimes:
   torch: [fp32, fp16]

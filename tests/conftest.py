@@ -66,7 +66,8 @@ def run(cli, tmp_path, artefacts):
 
 @pytest.fixture(scope="session", autouse=True)
 def _private_cache(tmp_path_factory):
-    """Tests neither read nor fill the user's own cache."""
+    """Tests neither read nor fill the user's own cache, nor wait for the device's lock."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("LPRBENCH_LOCK", str(tmp_path_factory.mktemp("lock") / "lock"))
         yield

@@ -24,7 +24,7 @@ def write_crops(folder, count=6, split="test"):
 
 def write_brief_suite(path, **keys):
     """A suite that times almost nothing."""
-    timing = {"warmup_s": 0, "measure_s": 0, "min_iterations": 3}
+    timing = {"warmup_s": 0, "measure_s": 0, "min_iterations": 3, "processes": 1, "energy_s": 0}
     defaults = {"models": ["crnn-mini"], "leave_out": ["tflite", "openvino", "int8"]}
     path.write_text(yaml.safe_dump(defaults | {"timing": timing, "threads": 1} | keys))
     return path

@@ -1,135 +1,146 @@
-"""Carries out a plan: stage the images, then export and measure each entry in turn."""
+"""Carries out a plan on its boards: connect, stage, export, send, and measure."""
 
-import itertools
-import re
-from collections.abc import Iterator
-from datetime import UTC, datetime
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Protocol
 
-from lprbench import __version__
-from lprbench.bench.launch import UnsupportedEntry, WorkerError
-from lprbench.bench.measurement import Data, measure
-from lprbench.bench.plan import Plan, PlannedEntry
-from lprbench.bench.staging import SCORED_SPLITS, stage_dataset
-from lprbench.bench.workspace import Workspace, open_workspace
-from lprbench.device.measure.system import describe_machine
-from lprbench.export.errors import ExportError
-from lprbench.export.exporter import Exporter
-from lprbench.export.formats import FORMAT_OF_RUNTIME
-from lprbench.export.probe import ExportPlates
-from lprbench.results.schema import DatasetRecord, Entry, PlatformRecord, Result, TimingMethod
-from lprbench.results.store import Journal, write_result
+from lprbench.bench.boards import Board
+from lprbench.bench.destination import Destination
+from lprbench.bench.lineup import line_up
+from lprbench.bench.link import ConnectionLost, Link
+from lprbench.bench.order import Order
+from lprbench.bench.plan import Plan
+from lprbench.bench.preparation import Preparation
+from lprbench.bench.session import Session
+from lprbench.bench.stock import Observer, stock_up
+from lprbench.bench.tally import Tally
+from lprbench.bench.workshop import Workshop
+from lprbench.bench.workspace import open_workspace
+from lprbench.errors import InputError
+from lprbench.results.journal import Journal
+from lprbench.results.schema import Entry, Result
 
-_MAX_REASON_LENGTH = 400
-_FOLDERS_OF_A_PATH = re.compile(r"(?<![\w/.])(?:/|[A-Za-z]:\\)(?:[^/\\\n:'\"]+[/\\])+")
-
-
-class Observer(Protocol):
-    def begin(self, description: str, total: int) -> None: ...
-    def describe(self, description: str) -> None: ...
-    def advance(self, steps: int) -> None: ...
-    def dataset_ready(self, dataset: DatasetRecord) -> None: ...
+_WAITING = "Waiting for another run on this device to end."
 
 
-def run_plan(plan: Plan, out: Path, observer: Observer) -> Result:
-    with open_workspace(plan) as workspace:
-        data = _stage(plan, workspace, observer)
-        result = _header(plan, data)
-        journal = Journal(out)
-        journal.start(result)
-        observer.begin("Measuring", len(plan.entries))
-        for entry in _entries(plan, data, workspace, observer):
-            journal.add(entry)
-            result.entries.append(entry)
-            observer.advance(1)
-    write_result(result, out)
-    journal.path.unlink(missing_ok=True)
-    return result
+@dataclass
+class BoardRun:
+    session: Session
+    journal: Journal
+    plan_sha256: str
+    resumes: bool
+    result: Result | None = None
+    error: ConnectionLost | InputError | None = None
+    """What stopped this board. The others go on."""
+
+    @property
+    def path(self) -> Path:
+        return self.journal.result_path
 
 
-def _stage(plan: Plan, workspace: Workspace, observer: Observer) -> Data:
-    tasks = {entry.model.contract.task for entry in plan.entries}
-    data = []
-    for planned in plan.datasets:
-        dataset = planned.dataset
-        images = sum(sample.split in SCORED_SPLITS for sample in dataset.samples)
-        observer.begin(f"Preparing {dataset.name}", images)
-        staged = stage_dataset(dataset, tasks, workspace.images, observer.advance)
-        observer.dataset_ready(staged.record)
-        data.append((planned, staged))
-    return data
-
-
-def _header(plan: Plan, data: Data) -> Result:
-    return Result(
-        lprbench_version=__version__,
-        created=datetime.now(UTC).isoformat(timespec="seconds"),
-        suite=plan.suite.name,
-        platform=PlatformRecord(name=plan.platform.name, **describe_machine()),
-        timing=TimingMethod(**plan.suite.timing.model_dump()),
-        datasets=[staged.record for _, staged in data],
-        entries=[],
-    )
-
-
-def _entries(plan: Plan, data: Data, workspace: Workspace, observer: Observer) -> Iterator[Entry]:
-    for model, entries in itertools.groupby(plan.entries, key=lambda each: each.model):
-        exporter, plates = Exporter(model, plan.export_folder), plan.plates_for(model)
-        for planned in entries:
-            observer.describe(f"{planned.label} on {planned.runtime} {planned.precision}")
-            yield _entry(planned, plan, exporter, plates, data, workspace)
-
-
-def _entry(
-    planned: PlannedEntry,
+def run_plan(
     plan: Plan,
-    exporter: Exporter,
-    plates: ExportPlates,
-    data: Data,
-    workspace: Workspace,
-) -> Entry:
-    entry = _unmeasured(planned)
-    if planned.unsupported_reason:
-        entry.status, entry.reason = "unsupported", planned.unsupported_reason
-        return entry
+    boards: Sequence[Board],
+    destination: Destination,
+    observer: Observer,
+    keep_images: bool = False,
+) -> list[BoardRun]:
+    with ExitStack() as stack:
+        store = stack.enter_context(open_workspace())
+        # Left after the connections, whose closing is what ends its threads.
+        pool = stack.enter_context(ThreadPoolExecutor(len(boards)))
+        connections = stack.enter_context(ExitStack())
+        sessions = [connect(connections, board, store.folder.parent) for board in boards]
+        runs = [_claim(connections, plan, each, destination, len(boards) > 1) for each in sessions]
+        stack.callback(_mention_journals, runs, observer)
+        local = [run for run in runs if run.session.board.is_local]
+        # Staging and exporting would disturb another run's timing as much as measuring would.
+        for run in local[:1]:
+            run.session.lock(True, partial(observer.note, _WAITING))
+        lineups = [line_up(plan, board) for board in boards]
+        tasks = {each.entry.task for lineup in lineups for each in lineup}
+        stock, workshop = stock_up(plan, tasks, store, observer), Workshop(plan)
+        work: list[tuple[BoardRun, Callable[[], None]]] = []
+        for run, lineup in zip(runs, lineups, strict=True):
+            board = run.session.board
+            shown = observer.beside(board.label) if len(boards) > 1 else observer
+            platform = board.record(run.session.machine)
+            order = Preparation(plan, stock, workshop, board).order(lineup, platform, shown)
+            work.append((run, partial(_carry_out, run, order, shown, keep_images)))
+        # This machine is timed first and alone, since serving the other boards is work for it.
+        for run, carry_out in work:
+            if run in local:
+                carry_out()
+        for run in local:
+            run.session.link.close()
+        for future in [pool.submit(carry_out) for run, carry_out in work if run not in local]:
+            future.result()
+    return runs
+
+
+def connect(stack: ExitStack, board: Board, local_folder: Path) -> Session:
+    """A session with the board, if it is the hardware that its platform says."""
+    session = Session(board, stack.enter_context(Link(board, local_folder)))
+    board.record(session.machine)
+    return session
+
+
+def _claim(
+    stack: ExitStack, plan: Plan, session: Session, destination: Destination, several: bool
+) -> BoardRun:
+    board = session.board
+    sha256 = plan.sha256(board, sorted(session.machine.items()))
+    journal = destination.claim(stack, plan.suite.name, board.label, several, sha256)
+    return BoardRun(session, journal, sha256, journal.has_entries() and not destination.force)
+
+
+def _carry_out(run: BoardRun, order: Order, observer: Observer, keep_images: bool) -> None:
+    session = run.session
     try:
-        artefact = None
-        if planned.runtime in FORMAT_OF_RUNTIME:
-            artefact = exporter.export(
-                FORMAT_OF_RUNTIME[planned.runtime], planned.precision, plates
+        tally = Tally(order, _earlier_entries(run, order, observer))
+        header = order.header.model_copy(update={"plan_sha256": run.plan_sha256})
+        run.journal.start(header, [e for e in tally.entries if e.status != "ok" or e.latency_ms])
+        if not session.board.is_local:
+            session.lock(keep_images, partial(observer.note, _WAITING))
+            upload = session.lacking(order.files)
+            megabytes = sum(upload.sizes.values()) / 1e6
+            observer.note(f"Sending {len(upload.sizes):,} files, {megabytes:,.1f} MB.")
+            observer.begin("Sending", len(upload.sizes))
+            session.upload(order.files, upload, observer.advance)
+        observer.begin("Measuring", len(list(tally.remaining_turns())))
+        for turn in tally.remaining_turns():
+            observer.describe(order.title(*turn))
+            entry = tally.add(*turn, partial(session.run, order.job(*turn)))
+            run.journal.add(entry, with_answers=turn[1] == 0 or entry.status != "ok")
+            observer.advance(1)
+        run.result = order.header.model_copy(update={"entries": tally.entries})
+        run.journal.finish(run.result)
+    except (ConnectionLost, InputError) as error:
+        run.error = error
+    if not session.board.is_local:
+        session.link.close()
+
+
+def _earlier_entries(run: BoardRun, order: Order, observer: Observer) -> list[Entry]:
+    if not run.resumes:
+        return []
+    earlier = run.journal.load()
+    if earlier.datasets != order.header.datasets:
+        raise InputError(
+            f"The images have changed since {run.journal.path} was cut short. "
+            "Add --force to start anew."
+        )
+    observer.note(f"Resuming {run.journal.path}.")
+    return earlier.entries
+
+
+def _mention_journals(runs: Sequence[BoardRun], observer: Observer) -> None:
+    for run in runs:
+        if run.journal.has_entries():
+            observer.note(
+                f"The run stopped early. What it measured is in {run.journal.path}, "
+                "and the same command goes on from there."
             )
-            manifest = artefact.manifest
-            entry.size_bytes, entry.artefact_sha256 = manifest.size_bytes, manifest.sha256
-            entry.quantisation = manifest.quantisation
-        complexity = exporter.complexity
-        entry.params, entry.flops = complexity.params, complexity.flops
-        entry.uncounted_operators = list(complexity.uncounted_operators)
-        entry.threads = plan.threads
-        return measure(entry, planned, artefact, data, plates.probe, workspace)
-    except (ExportError, WorkerError) as error:
-        entry.status = "unsupported" if isinstance(error, UnsupportedEntry) else "failed"
-        entry.reason = _shareable(error)
-        return entry
-
-
-def _unmeasured(planned: PlannedEntry) -> Entry:
-    model = planned.model
-    provenance = model.provenance.model_dump(exclude={"seen"}) if model.provenance else {}
-    return Entry(
-        model=model.name,
-        label=planned.label,
-        task=model.contract.task,
-        runtime=planned.runtime,
-        precision=planned.precision,
-        status="ok",
-        trained=model.trained,
-        weights_sha256=model.sha256,
-        input_shape=list(model.contract.input.shape),
-        **provenance,
-    )
-
-
-def _shareable(error: Exception) -> str:
-    """One line, with paths cut to their file names: results get shared, and paths name people."""
-    return " ".join(_FOLDERS_OF_A_PATH.sub("", str(error)).split())[:_MAX_REASON_LENGTH]

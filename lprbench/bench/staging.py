@@ -2,20 +2,22 @@
 
 import hashlib
 import itertools
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+from typing import Protocol, TypeVar
 
 import cv2
 import numpy as np
 
 from lprbench.data.images import UnreadableImage, crop_plate, read_image
-from lprbench.data.records import Box, Dataset, Sample
+from lprbench.data.records import Box, Dataset, Plate, Sample
 from lprbench.data.splits import group_ids
+from lprbench.device.images import decode_image
 from lprbench.device.measure.system import usable_cores
-from lprbench.device.worker import decode_image
 from lprbench.errors import InputError
 from lprbench.models.contract import Task
 from lprbench.results.record import ScoredSplit
@@ -29,6 +31,16 @@ _UNSCORED: dict[Task, str] = {
 }
 
 
+Item = TypeVar("Item")
+Staged = TypeVar("Staged")
+
+
+class Cropper(Protocol):
+    label: str
+
+    def __call__(self, image: np.ndarray, plates: Sequence[Plate]) -> list[Plate | None]: ...
+
+
 class ImageStore:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -40,6 +52,9 @@ class ImageStore:
         name = digest.hexdigest()[:32]
         (self.folder / name).write_bytes(_encode(image, original))
         return name
+
+    def add_scene(self, image: np.ndarray, sample: Sample) -> str:
+        return self.add(image, Path(sample.source) if isinstance(sample.source, str) else None)
 
     def add_list(self, names: Iterable[str]) -> str:
         content = "".join(f"{name}\n" for name in names).encode()
@@ -66,22 +81,37 @@ class StagedSplit:
 
 
 @dataclass
+class StagedSweep:
+    kind: str
+    pixels: float
+    files: list[str]
+    truths: list[str]
+
+
+@dataclass
 class StagedDataset:
     record: DatasetRecord
     splits: dict[ScoredSplit, StagedSplit]
+    frames: list[str] = field(default_factory=list)
+    """The test images as pipelines get them."""
+    sweeps: list[StagedSweep] = field(default_factory=list)
 
 
 @dataclass
 class _StagedSample:
     sample: Sample
-    crops: list[tuple[str, str]] = field(default_factory=list)
-    """A file and its true text."""
+    crops: list[tuple[str | None, str]] = field(default_factory=list)
+    """A file, or None where the detector missed the plate, and its true text."""
     scene: str | None = None
     problems: list[str] = field(default_factory=list)
 
 
 def stage_dataset(
-    dataset: Dataset, tasks: Collection[Task], store: ImageStore, advance: Callable[[int], None]
+    dataset: Dataset,
+    tasks: Collection[Task],
+    store: ImageStore,
+    advance: Callable[[int], None],
+    cropper: Cropper | None = None,
 ) -> StagedDataset:
     record = DatasetRecord(
         name=dataset.name,
@@ -91,7 +121,7 @@ def stage_dataset(
         notes=list(dataset.notes),
     )
     splits = {
-        split: _stage_split(dataset.split(split), split, tasks, store, record, advance)
+        split: _stage_split(dataset.split(split), split, tasks, store, record, advance, cropper)
         for split in SCORED_SPLITS
     }
     unreadable = record.skipped[len(dataset.skipped) :]
@@ -101,9 +131,23 @@ def stage_dataset(
             f"{unreadable[0].reason}). Replace the images, or copy the folder again."
         )
     record.notes += [_UNSCORED[task] for task in sorted(tasks) if not splits["test"].files[task]]
-    scored = (splits, {split: plates.truths for split, plates in record.plates.items()})
-    record.sha256 = hashlib.sha256(repr(scored).encode()).hexdigest()
+    truths = {split: plates.truths for split, plates in record.plates.items()}
+    record.sha256 = seal((splits, truths))
+    tested = splits["test"]
+    labels = {"ocr": truths.get("test"), "detection": tested.boxes}
+    record.sha256_by_task = {task: seal((tested.files[task], labels[task])) for task in tasks}
+    if cropper and any(p.box and p.text for sample in dataset.samples for p in sample.plates):
+        record.cropped_by = cropper.label
+        missed = len(record.plates["test"].missed) if "test" in record.plates else 0
+        record.notes.append(
+            f"Readers get the crops of {cropper.label}. It missed {missed:,} test plates, "
+            "which count as wrong."
+        )
     return StagedDataset(record, splits)
+
+
+def seal(content: object) -> str:
+    return hashlib.sha256(repr(content).encode()).hexdigest()
 
 
 def _stage_split(
@@ -113,16 +157,22 @@ def _stage_split(
     store: ImageStore,
     record: DatasetRecord,
     advance: Callable[[int], None],
+    cropper: Cropper | None,
 ) -> StagedSplit:
     has_boxes = any(plate.box for sample in samples for plate in sample.plates)
     wanted = {task for task in tasks if task == "ocr" or has_boxes}
     staged = StagedSplit()
-    names, truths, identities = [], [], []
-    for each in _in_parallel(lambda sample: _stage_sample(sample, wanted, store), samples, advance):
+    names: list[str] = []
+    truths, identities, missed = [], [], []
+    stage = partial(_stage_sample, tasks=wanted, store=store, cropper=cropper)
+    for each in in_parallel(stage, samples, advance):
         sample = each.sample
         record.skipped += [SkippedRecord(name=sample.name, reason=why) for why in each.problems]
         for file, text in each.crops:
-            staged.files["ocr"].append(file)
+            if file:
+                staged.files["ocr"].append(file)
+            else:
+                missed.append(len(names))
             names.append(sample.name)
             truths.append(text)
             identities.append((sample.track, text))
@@ -131,13 +181,17 @@ def _stage_split(
             staged.boxes.append([plate.box for plate in sample.plates if plate.box])
     if truths:
         groups = group_ids(identities)
-        record.plates[split] = PlateColumns(images=names, truths=truths, groups=groups)
+        record.plates[split] = PlateColumns(
+            images=names, truths=truths, groups=groups, missed=missed
+        )
     if staged.boxes:
         record.scenes[split] = len(staged.boxes)
     return staged
 
 
-def _stage_sample(sample: Sample, tasks: Collection[Task], store: ImageStore) -> _StagedSample:
+def _stage_sample(
+    sample: Sample, tasks: Collection[Task], store: ImageStore, cropper: Cropper | None
+) -> _StagedSample:
     staged = _StagedSample(sample)
     readable = [(plate, plate.text) for plate in sample.plates if plate.text and "ocr" in tasks]
     if not readable and "detection" not in tasks:
@@ -147,22 +201,28 @@ def _stage_sample(sample: Sample, tasks: Collection[Task], store: ImageStore) ->
     except UnreadableImage as error:
         staged.problems.append(error.reason)
         return staged
+    boxed = [plate for plate in sample.plates if plate.box]
+    cut = (
+        dict(zip(boxed, cropper(image, boxed), strict=True))
+        if cropper and readable and boxed
+        else {}
+    )
     for plate, text in readable:
         try:
-            staged.crops.append((store.add(crop_plate(image, plate)), text))
+            found = cut.get(plate, plate)
+            staged.crops.append((store.add(crop_plate(image, found)) if found else None, text))
         except UnreadableImage as error:
             staged.problems.append(error.reason)
     if "detection" in tasks and all(plate.box for plate in sample.plates):
-        original = Path(sample.source) if isinstance(sample.source, str) else None
-        staged.scene = store.add(image, original)
+        staged.scene = store.add_scene(image, sample)
     elif "detection" in tasks:
         staged.problems.append("a plate has no box, so detectors are not scored on this image")
     return staged
 
 
-def _in_parallel(
-    stage: Callable[[Sample], _StagedSample], samples: list[Sample], advance: Callable[[int], None]
-) -> Iterator[_StagedSample]:
+def in_parallel(
+    stage: Callable[[Item], Staged], samples: list[Item], advance: Callable[[int], None]
+) -> Iterator[Staged]:
     remaining = iter(samples)
     with ThreadPoolExecutor(min(usable_cores(), 8)) as pool:
         while chunk := list(itertools.islice(remaining, _SAMPLES_IN_FLIGHT)):

@@ -10,6 +10,7 @@ from lprbench.data.datasets import load_dataset
 from lprbench.data.records import Dataset
 from lprbench.data.synth.dataset import synthetic_dataset
 from lprbench.data.synth.spec import SynthSpec
+from lprbench.deploy.tracking import Tracking
 from lprbench.results.record import Role
 
 RuntimeName = Literal["torch", "torch-cuda-graph", "onnxruntime", "tensorrt", "tflite", "openvino"]
@@ -48,27 +49,55 @@ class DatasetSource(Config):
 
 
 class Timing(Config):
+    """The first three are for each process."""
+
     warmup_s: _Seconds = 0.5
-    measure_s: _Seconds = 2.0
-    min_iterations: Annotated[int, Field(ge=1, le=10_000)] = 30
+    measure_s: _Seconds = 1.0
+    min_iterations: Annotated[int, Field(ge=1, le=10_000)] = 10
+    processes: Annotated[int, Field(ge=1, le=100)] = 5
+    energy_s: _Seconds = 3.0
+    soak_s: _Seconds = 0
+
+
+class PipelineSettings(Config):
+    strategy: Literal["hc", "mv-bm", "mv-hc", "mvcp-bm", "mvcp-hc"] = "mv-hc"
+    tracking: Tracking = Tracking()
 
 
 class Suite(Config):
     format_version: Literal[1] = 1
     name: str
-    models: Annotated[tuple[str, ...], Field(min_length=1)]
+    models: tuple[str, ...] = ()
+    recipes: tuple[str, ...] = ()
+    detector: str | None = None
+    """Readers get its crops, in place of the labelled boxes."""
+    pipeline: PipelineSettings | None = None
+    """Also measure the detector and all readers as one."""
     datasets: tuple[DatasetSource, ...] = ()
     runtimes: tuple[RuntimeName, ...] = ()
     precisions: tuple[Precision, ...] = ()
     """Left empty, these two are whatever the platform and the model allow."""
     leave_out: tuple[RuntimeName | Precision, ...] = ()
     """Runtimes and precisions to take only when named, or when a model can have no other."""
+    sweep: bool = False
+    """Also score readers with the labelled boxes displaced by known amounts."""
+    try_unsupported: bool = False
     calibrate: Path | None = None
     limit: PositiveInt | None = None
     threads: Threads | None = None
     timing: Timing = Timing()
     timeout_s: Annotated[_Seconds, Field(gt=0)] = 300
     """How long a worker may stay silent before it counts as hung."""
+
+    @model_validator(mode="after")
+    def _has_something_to_measure(self) -> Self:
+        if not (self.models or self.recipes or self.detector):
+            raise ValueError("the key 'models' is missing or empty. List at least one model")
+        if self.pipeline and not self.detector:
+            raise ValueError("a pipeline needs a detector. Add --detector, or 'detector'")
+        if self.sweep and self.detector:
+            raise ValueError("a sweep moves the labelled boxes. Leave out the detector")
+        return self
 
     @field_validator("datasets", mode="before")
     @classmethod
@@ -79,10 +108,14 @@ class Suite(Config):
 
 
 def load_suite(name_or_path: str, **flags: Any) -> Suite:
-    """The suite, with each flag that is not None in place of its key."""
+    """The suite, with each flag that is not None in place of its key, or of that in `timing`."""
     path = find_shipped("suites", name_or_path)
     suite = validate({"name": path.stem} | read_yaml(path), Suite, str(path))
     overrides = {key: value for key, value in flags.items() if value is not None}
+    timing = {key: overrides.pop(key) for key in Timing.model_fields if key in overrides}
+    overrides["timing"] = dict(suite.timing) | timing
+    if overrides.pop("pipeline", False):
+        overrides["pipeline"] = suite.pipeline or {}
     return validate(dict(_anchored(suite, path.parent)) | overrides, Suite, "The command line")
 
 
@@ -92,9 +125,19 @@ def _anchored(suite: Suite, folder: Path) -> Suite:
         each.model_copy(update={"path": folder / each.path.expanduser()}) if each.path else each
         for each in suite.datasets
     )
-    models = tuple(
-        str(folder / Path(name).expanduser()) if Path(name).suffix else name
-        for name in suite.models
+
+    def path(name: str) -> str:
+        return str(folder / Path(name).expanduser())
+
+    def model(name: str) -> str:
+        return path(name) if Path(name).suffix else name
+
+    return suite.model_copy(
+        update={
+            "datasets": datasets,
+            "models": tuple(map(model, suite.models)),
+            "detector": suite.detector and model(suite.detector),
+            "recipes": tuple(name if name == "default" else path(name) for name in suite.recipes),
+            "calibrate": suite.calibrate and folder / suite.calibrate.expanduser(),
+        }
     )
-    calibrate = suite.calibrate and folder / suite.calibrate.expanduser()
-    return suite.model_copy(update={"datasets": datasets, "models": models, "calibrate": calibrate})

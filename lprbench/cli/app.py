@@ -1,21 +1,45 @@
 """The entry point. Command modules import their heavy parts inside the command."""
 
-import signal
 import sys
 from typing import Annotated
 
 import typer
 
 from lprbench import __version__
-from lprbench.cli import data, export, fuse, import_model, models, run, train
+from lprbench.cli import (
+    bundle,
+    collect,
+    compare,
+    data,
+    doctor,
+    errors,
+    export,
+    fuse,
+    import_model,
+    models,
+    read,
+    redact,
+    run,
+    schema,
+    train,
+)
 from lprbench.cli.terminal import warn
+from lprbench.device.control.signals import leave_on_signals
 from lprbench.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command("models")(models.models)
 app.command("export")(export.export)
 app.command("run")(run.run)
+app.command("bundle")(bundle.bundle)
+app.command("collect")(collect.collect)
+app.command("doctor")(doctor.doctor)
 app.command("fuse")(fuse.fuse)
+app.command("compare")(compare.compare)
+app.command("errors")(errors.errors)
+app.command("redact")(redact.redact)
+app.command("read")(read.read)
+app.command("schema")(schema.schema)
 app.command("train")(train.train)
 app.command("import")(import_model.import_model)
 app.add_typer(data.app, name="data")
@@ -37,11 +61,7 @@ def _options(
 
 
 def main() -> None:
-    # Leave by an exception, so that workers are stopped and scratch files removed.
-    for stop in signal.Signals:
-        # Under nohup, SIGHUP is to stay ignored.
-        if stop.name in ("SIGTERM", "SIGHUP") and signal.getsignal(stop) != signal.SIG_IGN:
-            signal.signal(stop, lambda number, _: sys.exit(128 + number))
+    leave_on_signals()
     try:
         app(prog_name="lprbench")
     except InputError as error:

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -22,6 +23,9 @@ def export(
         typer.Option("--format", case_sensitive=False, help="Repeatable. Default: all installed."),
     ] = None,
     precision: options.Precisions = None,
+    platform: Annotated[
+        str | None, typer.Option(metavar="P", help="Make just what this platform can use.")
+    ] = None,
     suite: Annotated[
         str | None, typer.Option(help="Take the models, precisions and calibration from it.")
     ] = None,
@@ -37,9 +41,11 @@ def export(
 ) -> None:
     """Export models, the whole catalogue by default, and check each file against its source."""
     from lprbench.bench.plan import resolve_models
+    from lprbench.bench.platform import load_platform
     from lprbench.bench.suite import load_suite
     from lprbench.cli.progress import show_progress
     from lprbench.data.datasets import load_dataset
+    from lprbench.device.measure.system import describe_machine
     from lprbench.export.batch import Outcome, Request, export_models
     from lprbench.export.calibration import load_calibration, without_test_plates
     from lprbench.export.formats import FORMAT_OF_RUNTIME, FORMATS
@@ -48,7 +54,8 @@ def export(
 
     options.require_dataset_for(layout, encoding, dataset)
     chosen = load_suite(suite) if suite else None
-    models = resolve_models(model or (chosen.models if chosen else catalogue_names()))
+    of_suite = [*filter(None, [chosen.detector]), *chosen.models] if chosen else []
+    models = resolve_models(model or of_suite or catalogue_names())
     precisions = [each.value for each in precision or []] or (chosen.precisions if chosen else ())
     datasets = [load_dataset(dataset, layout, encoding)] if dataset else []
     calibration = without_test_plates(datasets, datasets)
@@ -59,6 +66,16 @@ def export(
     request = Request(
         [each.value for each in formats or []], precisions, left_out, datasets, calibration, out
     )
+    if platform:
+        target, insist = load_platform(platform), bool(chosen and chosen.try_unsupported)
+        request = replace(
+            request,
+            refusal=lambda name, precision: target.refusal(
+                FORMATS[name].runtime, precision, insist
+            ),
+            # This machine's engines would be of no use to other hardware.
+            build_engines=not target.hardware.fault(describe_machine()),
+        )
     outcomes: list[Outcome] = []
     with show_progress() as display:
         display.begin("Exporting", len(models))

@@ -1,34 +1,34 @@
-"""Measures one entry: `python -m device.worker JOB.json`.
+"""Measures one entry once: `python -m device.worker < JOB.json`.
 
-The job names an artefact, its contract and lists of image files. The worker answers on standard
-output with one JSON object a line: `alive`, `measured`, `raw`, `outputs`, and last `done`,
-`unsupported` or `error`. A job with no lists only opens the model, which builds its engine.
+The job names what to open, and lists of image files. The worker answers with one JSON object a
+line: `alive`, `measured` or `soaked`, `described`, `raw`, `energy`, `outputs`, and last `done`,
+`unsupported` or `error`.
 """
 
 import base64
+import ctypes
 import itertools
 import json
 import os
-import platform
+import signal
 import sys
 import time
 import traceback
-from typing import Any, Callable, Dict, Iterator, List
+from typing import Any, Callable, Dict
 
 import cv2
-import numpy as np
 
-from .measure.system import peak_memory_bytes, seconds_waited_for_a_core
-from .measure.timing import time_stage
-from .pipeline.stage import Stage
-from .runtimes import open_runtime
-from .runtimes.base import Runtime, Unsupported
+from .images import listed_images
+from .runtimes import adapter_for
+from .runtimes.base import TRY_UNSUPPORTED, Unsupported
+from .subjects import Subject, build_engines, open_subject
+from .trial import Trial
 
 Job = Dict[str, Any]
 
-# The timing sample stays in memory, and must not swell the peak that is reported.
-_TIMING_SAMPLE_BYTES = 8 << 20
 _OUTPUTS_A_MESSAGE = 256
+_HEARTBEATS_A_TIMEOUT = 10
+_PR_SET_PDEATHSIG = 1
 
 
 class Channel:
@@ -49,26 +49,14 @@ class Channel:
             self.send("alive")
 
 
-def open_artefact(job: Job) -> Runtime:
-    return open_runtime(
-        job["runtime"], job["artefact"], job["threads"], job["precision"], job["device"]
-    )
-
-
-def serve(job_path: str, open_model: Callable[[Job], Runtime] = open_artefact) -> int:
-    with open(job_path, encoding="utf-8") as file:
-        job = json.load(file)
-    channel = Channel(job["heartbeat_s"])
+def serve(opener: Callable[[Job], Subject] = open_subject) -> int:
+    if sys.platform == "linux":
+        # Even a supervisor that is killed outright leaves no worker behind.
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL))
+    job = json.loads(sys.stdin.buffer.read().decode())
+    channel = Channel(job["timeout_s"] / _HEARTBEATS_A_TIMEOUT)
     try:
-        cv2.setNumThreads(job["threads"])
-        runtime = open_model(job)
-        channel.send("alive")
-        if "timing_list" in job:
-            stage = Stage(job["contract"], runtime)
-            _measure(job, stage, runtime, channel)
-            _send_raw_outputs(stage, _images(job, job["parity_list"]), channel)
-            for index, listing in enumerate(job["scored_lists"]):
-                _read_all(stage, _images(job, listing), index, channel)
+        _work(job, opener, channel)
     except Unsupported as refusal:
         channel.send("unsupported", reason=str(refusal))
         return 1
@@ -80,61 +68,41 @@ def serve(job_path: str, open_model: Callable[[Job], Runtime] = open_artefact) -
     return 0
 
 
-def _measure(job: Job, stage: Stage, runtime: Runtime, channel: Channel) -> None:
-    sample: List[np.ndarray] = []
-    for image in _images(job, job["timing_list"]):
-        if sample and sum(each.nbytes for each in sample) + image.nbytes > _TIMING_SAMPLE_BYTES:
-            break
-        sample.append(image)
-    stage(sample[0])
-    started, waited_before = time.perf_counter(), seconds_waited_for_a_core()
-    shares_ms = time_stage(stage, sample, job["timing"], channel.keep_alive)
-    elapsed, waited = time.perf_counter() - started, seconds_waited_for_a_core()
-    peak = peak_memory_bytes()
-    facts = runtime.describe(stage.preprocess(sample[0])[0])
-    facts["versions"].update(
-        python=platform.python_version(), numpy=np.__version__, opencv=cv2.__version__
-    )
-    if waited is not None and waited_before is not None:
-        threads = facts.get("threads") or job["threads"]
-        facts["core_wait_share"] = (waited - waited_before) / elapsed / threads
-    channel.send("measured", shares_ms=shares_ms, facts=dict(facts, peak_memory_bytes=peak))
+def _work(job: Job, opener: Callable[[Job], Subject], channel: Channel) -> None:
+    cv2.setNumThreads(job["threads"])
+    os.environ[TRY_UNSUPPORTED] = "1" if job["try_unsupported"] else ""
+    # Imported first, so that the libraries count neither as load time nor as the model's memory.
+    for runtime, device in job["adapters"]:
+        adapter_for(runtime, device)
+    if job.get("only_open"):
+        build_engines(job)
+        return
+    trial = Trial(job, opener, channel.keep_alive)
+    if "soak_s" in job:
+        channel.send("soaked", **trial.soak(job["soak_s"]))
+    else:
+        channel.send("measured", **trial.measure())
+    if "scored_lists" in job:
+        channel.send("described", facts=trial.describe())
+        _send_raw_outputs(trial.subject, job["parity_list"], channel)
+        channel.send("energy", energy=trial.energy())
+        for index, listing in enumerate(job["scored_lists"]):
+            _send_answers(trial.subject, listing, index, channel)
 
 
-def _send_raw_outputs(stage: Stage, images: Iterator[np.ndarray], channel: Channel) -> None:
-    for image in images:
+def _send_raw_outputs(subject: Subject, listing: str, channel: Channel) -> None:
+    for image in listed_images(listing):
+        assert image is not None
+        (stage,) = subject.stages
         output = stage.infer(stage.preprocess(image)[0]).astype("<f4")
         channel.send("raw", shape=output.shape, data=base64.b64encode(output.tobytes()).decode())
 
 
-def _read_all(stage: Stage, images: Iterator[np.ndarray], index: int, channel: Channel) -> None:
-    while True:
-        outputs = []
-        for image in itertools.islice(images, _OUTPUTS_A_MESSAGE):
-            output = stage(image)
-            outputs.append(output.tolist() if isinstance(output, np.ndarray) else output)
-            channel.keep_alive()
-        if not outputs:
-            return
+def _send_answers(subject: Subject, listing: str, index: int, channel: Channel) -> None:
+    answers = map(subject.answer, subject.follow(listed_images(listing), channel.keep_alive))
+    for outputs in iter(lambda: list(itertools.islice(answers, _OUTPUTS_A_MESSAGE)), []):
         channel.send("outputs", list=index, outputs=outputs)
 
 
-def _images(job: Job, listing: str) -> Iterator[np.ndarray]:
-    with open(os.path.join(job["images"], listing), encoding="ascii") as names:
-        for name in names:
-            yield load_image(os.path.join(job["images"], name.strip()))
-
-
-def load_image(path: str) -> np.ndarray:
-    return decode_image(np.fromfile(path, np.uint8))
-
-
-def decode_image(encoded: np.ndarray) -> np.ndarray:
-    image = cv2.imdecode(encoded, cv2.IMREAD_COLOR)
-    if image is None:
-        raise ValueError("OpenCV cannot decode an image")
-    return cv2.cvtColor(image, cv2.COLOR_BGR2RGB)
-
-
 if __name__ == "__main__":
-    sys.exit(serve(sys.argv[1]))
+    sys.exit(serve())

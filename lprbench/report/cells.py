@@ -6,6 +6,8 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
+from lprbench.results.schema import Entry
+
 MISSING = "-"
 UNTRAINED_NOTE = "* Untrained: its seeded weights show size and speed, but it cannot read."
 
@@ -25,6 +27,15 @@ def three_digits(value: float | None, unit: float = 1) -> str:
     if value is None:
         return MISSING
     return f"{value / unit:.0f}" if value / unit >= 99.95 else f"{value / unit:#.3g}"
+
+
+def entry_name(entry: Entry) -> str:
+    name = f"{entry.label} (pipeline)" if entry.task == "pipeline" else entry.label
+    return name if entry.trained else f"{name}*"
+
+
+def entry_form(entry: Entry) -> str:
+    return f"{entry.runtime} {entry.precision}"
 
 
 def printable(text: str) -> str:

@@ -27,6 +27,8 @@ class PlatformRecord(Record):
     machine: str | None = None
     system: str | None = None
     cores: int | None = None
+    physical_cores: int | None = None
+    pointer_bits: int | None = None
     memory_bytes: int | None = None
     release: str | None = None
     """The vendor's system release, such as `L4T 32.7.1`."""
@@ -60,6 +62,8 @@ class DatasetRecord(Record):
     layout: str
     sha256: str
     """Of the labels and the pixels that were scored."""
+    sha256_by_task: dict[str, str] = {}
+    """The same for one task's test images, whatever else the run measured."""
     plates: dict[ScoredSplit, PlateColumns] = {}
     scenes: dict[ScoredSplit, int] = {}
     """The number of images that detectors were scored on."""
@@ -88,6 +92,16 @@ class OcrAccuracy(Record):
     """Plates with a character that the model cannot give. They count as wrong."""
     role: Role | None = None
     """None where the model's training sets are unknown."""
+
+
+class SweepPoint(Record):
+    """A reader's figures with every labelled box displaced by a known amount."""
+
+    kind: Literal["jitter", "drift"]
+    pixels: float
+    n: int
+    cer: float
+    recognition_rate: float
 
 
 class MatchRates(Record):
@@ -121,6 +135,8 @@ class Latency(Record):
     interval: tuple[float, float] | None = None
     """95%, of the mean, from the spread between processes. None with only one."""
     process_means: list[float] = []
+    process_calls: list[int] = []
+    """How many of `latency_samples_ms` each process gave, in order."""
     stages: dict[str, float] = {}
     """A pipeline's mean share for each of its stages."""
     pre: float | None = None
@@ -217,6 +233,8 @@ class Entry(Record):
     model_memory_bytes: int | None = None
     """The share of the peak above the bare runtime."""
     gpu_memory_bytes: int | None = None
+    available_memory_fall_bytes: int | None = None
+    """For GPU entries: how much less memory the whole machine had free."""
     load_ms: float | None = None
     first_call_ms: float | None = None
     latency_ms: Latency | None = None
@@ -231,6 +249,7 @@ class Entry(Record):
     accuracy: dict[str, OcrAccuracy] | None = None
     validation_accuracy: dict[str, OcrAccuracy] | None = None
     mean_recognition_rate: MeanRates | None = None
+    sweep: dict[str, list[SweepPoint]] = {}
     detection: dict[str, DetectionAccuracy] | None = None
     validation_detection: dict[str, DetectionAccuracy] | None = None
     pipeline: dict[str, PipelineAccuracy] | None = None
@@ -271,7 +290,7 @@ class Result(Record):
     """True for a copy without plate texts and image names."""
     suite: str | None = None
     plan_sha256: str | None = None
-    """Of all that was asked for, so that only the same run resumes a journal."""
+    """In a journal: of all that was asked for, so that only the same run resumes a journal."""
     platform: PlatformRecord
     timing: TimingMethod | None = None
     datasets: list[DatasetRecord] = []

@@ -1,13 +1,13 @@
 """Reading and writing result files, and the journal of a run in progress."""
 
-import json
-from contextlib import suppress
 from pathlib import Path
+
+from pydantic_core import from_json
 
 from lprbench.config import validate
 from lprbench.errors import InputError
 from lprbench.files import write_atomically
-from lprbench.results.schema import FORMAT_VERSION, Entry, Result
+from lprbench.results.schema import FORMAT_VERSION, Result
 
 MAX_RESULT_BYTES = 2 << 30
 JOURNAL_SUFFIX = ".jsonl"
@@ -23,7 +23,7 @@ def load_result(path: Path) -> Result:
         raise InputError(f"{path} is not a file. Give a result written by 'lprbench run'.")
     if path.stat().st_size > MAX_RESULT_BYTES:
         raise InputError(f"{path} is over 2 GiB, the limit for a result. Run fewer entries.")
-    parse = _parse_journal if path.suffix == JOURNAL_SUFFIX else json.loads
+    parse = _parse_journal if path.suffix == JOURNAL_SUFFIX else from_json
     try:
         content = parse(path.read_bytes())
     except (ValueError, TypeError, KeyError, RecursionError) as error:
@@ -42,39 +42,14 @@ def load_result(path: Path) -> Result:
     return result
 
 
-class Journal:
-    """The run's header and then one line an entry, so that a crash loses only the last."""
-
-    def __init__(self, result_path: Path) -> None:
-        self.path = result_path.with_name(result_path.name + JOURNAL_SUFFIX)
-
-    def claim(self) -> bool:
-        """Make the journal, empty. False if there is one, as when another run has this name."""
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            self.path.touch(exist_ok=False)
-        except FileExistsError:
-            return False
-        return True
-
-    def has_entries(self) -> bool:
-        with suppress(FileNotFoundError), self.path.open("rb") as file:
-            return bool(file.readline() and file.read(1))
-        return False
-
-    def start(self, header: Result) -> None:
-        unfinished = header.model_copy(update={"complete": False})
-        write_result(unfinished, self.path)
-
-    def add(self, entry: Entry) -> None:
-        with self.path.open("a", encoding="utf-8") as file:
-            file.write(entry.model_dump_json() + "\n")
-
-
 def _parse_journal(content: bytes) -> object:
     # What follows the last line break is a line that was cut short.
-    header, *entries = map(json.loads, content.split(b"\n")[:-1])
-    header["entries"] += entries
+    header, *lines = map(from_json, content.split(b"\n")[:-1])
+    entries: dict[tuple[str, ...], dict[str, object]] = {}
+    for line in lines:
+        key = tuple(line[name] for name in ("label", "task", "runtime", "precision"))
+        entries.setdefault(key, {}).update(line)
+    header["entries"] += entries.values()
     return header
 
 

@@ -5,7 +5,7 @@ from PIL import Image
 from lprbench.bench.staging import ImageStore, stage_dataset
 from lprbench.data.images import read_image
 from lprbench.data.records import Dataset, Plate, Sample
-from lprbench.device.worker import load_image
+from lprbench.device.images import load_image
 from lprbench.errors import InputError
 
 PIXELS = np.random.default_rng(0).integers(0, 256, (30, 40, 3), np.uint8)

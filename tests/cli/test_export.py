@@ -70,3 +70,13 @@ def test_a_missing_extra_stops_only_its_own_model(cli, run, artefacts, monkeypat
     assert list(artefacts.glob("*/crnn-mini.fp32.onnx"))
     _, result = run(models=["yolov12-n"], runtimes=["torch", "onnxruntime"])
     assert ["'yolo' extra" in entry["reason"] for entry in result["entries"]] == [True, True]
+
+
+def test_a_platform_gets_just_what_it_can_use(cli, tmp_path):
+    (tmp_path / "box.yaml").write_text(
+        "runtimes: {onnxruntime: [fp16]}\nunsupported: {tensorrt: {int8: it has no INT8}}"
+    )
+    arguments = ["export", "--model", "crnn-mini", "--platform", "box.yaml"]
+    assert cli(*arguments).code == 0
+    assert [path.name for path in tmp_path.rglob("*.onnx")] == ["crnn-mini.fp16.onnx"]
+    assert "it has no INT8" in cli(*arguments, "--format", "tensorrt", "--precision", "int8").stdout

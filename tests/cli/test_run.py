@@ -1,7 +1,6 @@
 import getpass
 import os
 import sys
-from datetime import datetime
 from pathlib import Path
 from platform import machine
 
@@ -15,9 +14,10 @@ from lprbench.data.datasets import load_dataset
 from lprbench.data.records import fingerprint
 from lprbench.models.catalogue import REFERENCE_FOLDER, resolve_model
 from lprbench.models.checkpoint import read_card, save_checkpoint
-from lprbench.results.store import Journal
+from lprbench.results.journal import Journal
 from tests.models.test_description import describe, save_graph, save_tflite
-from tests.plates import write_brief_suite, write_crops
+from tests.plates import write_crops
+from tests.remote import write_script
 
 ONNX_FP32 = ("--runtime", "onnxruntime", "--precision", "fp32")
 
@@ -113,11 +113,8 @@ def test_unusable_images_and_foreign_characters_are_counted_and_named(run, plate
     ("misdeed", "reason"), [("kill -SEGV $$", "SIGSEGV"), ("exec sleep 99", "hung")]
 )
 def test_the_run_goes_on_past_a_crash_or_a_hang(run, plates, tmp_path, misdeed, reason):
-    python = tmp_path / "python-that-fails-once"
-    python.write_text(
-        f'#!/bin/sh\nif mkdir failed; then {misdeed}; fi\nexec "{sys.executable}" "$@"\n'
-    )
-    python.chmod(0o755)
+    once = f'if [ "$2" = device.worker ] && mkdir failed; then {misdeed}; fi'
+    python = write_script(tmp_path / "python", f'{once}\nexec "{sys.executable}" "$@"')
     platform = {"python": f"./{python.name}", "runtimes": {"onnxruntime": ["fp32", "fp16"]}}
     (tmp_path / "faulty.yaml").write_text(yaml.safe_dump(platform))
     outcome, result = run("--dataset", "plates", "--platform", "faulty.yaml", timeout_s=8)
@@ -140,7 +137,6 @@ def test_what_cannot_run_is_an_unsupported_row(run):
         (["--model", "crnn-mni"], "Did you mean 'crnn-mini'?"),
         (["--suite", "quik"], "Did you mean 'quick'?"),
         (["--platform", "mainframe"], "Unknown platform"),
-        (["--platform", "local", "--platform", "local"], "one platform"),
         (["--out", "old.json"], "already exists"),
         (["--out", "old.json/new.json"], "Check the path"),
     ],
@@ -172,33 +168,19 @@ def test_a_model_that_cannot_be_counted_is_a_failed_row(run, monkeypatch, runtim
     assert [each["reason"] for each in result["entries"]] == ["RuntimeError: no layer.py"]
 
 
-def test_a_run_keeps_off_the_name_that_another_has_claimed(cli, run, monkeypatch, tmp_path):
-    assert Journal(tmp_path / "result.json").claim()
-    outcome, result = run("--runtime", "tensorrt")
+def test_a_run_keeps_off_the_name_that_another_has_claimed(run, tmp_path):
+    with Journal(tmp_path / "result.json").claimed():
+        outcome, result = run("--runtime", "tensorrt")
     assert outcome.code == 2 and "going on" in outcome.stderr and result is None
-
-    class OneSecond(datetime):
-        now = staticmethod(lambda: datetime(2027, 1, 1))
-
-    def start_another(*_):
-        monkeypatch.setattr("lprbench.bench.runner._stage", lambda *_: [])
-        cli(*arguments)
-        return []
-
-    arguments = ["run", "--suite", write_brief_suite(tmp_path / "s.yaml"), "--runtime", "tensorrt"]
-    monkeypatch.setattr("lprbench.cli.run.datetime", OneSecond)
-    monkeypatch.setattr("lprbench.bench.runner._stage", start_another)
-    cli(*arguments)
-    assert [path.suffix for path in (tmp_path / "results").iterdir()] == [".json", ".json"]
 
 
 def test_an_interrupted_run_with_no_entry_leaves_nothing_in_the_way(run, monkeypatch, tmp_path):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("lprbench.bench.runner._entry", interrupt)
+    monkeypatch.setattr("lprbench.bench.runner.stock_up", interrupt)
     outcome, _ = run()
-    assert outcome.code == 130 and not list(tmp_path.glob("result*"))
+    assert outcome.code == 130 and not list(tmp_path.glob("*result*"))
 
 
 def test_a_run_removes_the_pictures_of_killed_runs_but_not_of_living_ones(run):

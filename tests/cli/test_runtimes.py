@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import sys
 from platform import machine
 
 import pytest
@@ -10,6 +9,7 @@ import yaml
 
 from lprbench.device.runtimes.cuda import gpu_name
 from tests.plates import write_crops
+from tests.remote import patched_python
 
 
 @pytest.fixture
@@ -44,22 +44,16 @@ def test_each_row_says_what_really_computed(run, plates, runtime):
 
 
 def test_a_device_that_computes_wrongly_fails_its_row(run, plates, tmp_path):
-    (tmp_path / "faulty.py").write_text(
-        "import sys\n"
-        "sys.path.insert(0, '.')\n"
-        "from device import worker\n"
+    patched_python(
+        tmp_path / "python",
         "from device.runtimes.onnx_cpu import OnnxCpuRuntime as Runtime\n"
         "call = Runtime.__call__\n"
-        "Runtime.__call__ = lambda self, batch: call(self, batch)[:, ::-1]\n"
-        "sys.exit(worker.serve('job.json'))\n"
+        "Runtime.__call__ = lambda self, batch: call(self, batch)[:, ::-1]",
     )
-    python = tmp_path / "python"
-    python.write_text(f'#!/bin/sh\nexec "{sys.executable}" "{tmp_path}/faulty.py"\n')
-    python.chmod(0o755)
-    platform = {"python": "./python", "runtimes": {"onnxruntime": ["fp32"]}}
+    platform = {"python": "./python", "runtimes": {"onnxruntime": ["fp32", "fp16"]}}
     (tmp_path / "faulty.yaml").write_text(yaml.safe_dump(platform))
     outcome, result = run("--dataset", "plates", "--platform", "faulty.yaml")
-    (entry,) = result["entries"]
+    _, entry = result["entries"]
     assert outcome.code == 1 and entry["reason"].startswith("on the device, parity failed")
     assert entry["fps"] is None and entry["accuracy"] is None
 
@@ -78,10 +72,7 @@ def test_tflite_runtime_under_numpy_1_runs_our_files(run, plates, tmp_path):
 @pytest.mark.skipif(gpu_name() is not None, reason="there is a GPU")
 def test_the_cuda_platform_gives_no_figure_without_a_gpu(run, plates):
     outcome, result = run("--dataset", "plates", "--platform", "cuda", "--precision", "fp16")
-    assert outcome.code == 0 and len(result["entries"]) == 4
-    assert {(entry["status"], entry["fps"]) for entry in result["entries"]} == {
-        ("unsupported", None)
-    }
+    assert outcome.code == 2 and "no NVIDIA GPU" in outcome.stderr and result is None
 
 
 def test_calibration_ignores_the_limit_and_plates_that_another_dataset_tests(run, plates, tmp_path):

@@ -1,7 +1,6 @@
 """The device package under a real Python 3.6, with a stock Jetson Nano's numpy and OpenCV."""
 
 import json
-import os
 import subprocess
 from pathlib import Path
 
@@ -13,20 +12,15 @@ from lprbench import device
 from lprbench.bench.staging import ImageStore
 from lprbench.models.contract import Contract
 from tests.plates import write_crops
+from tests.remote import python36
 
 PACKAGE = Path(device.__file__).parent
-
-
-def interpreter(variable):
-    if variable not in os.environ:
-        pytest.skip(f"{variable} does not name a Python 3.6; .ci/run sets one up")
-    return os.environ[variable]
 
 
 def test_a_run_under_python_36_reads_what_the_host_reads(run, tmp_path):
     write_crops(tmp_path / "plates")
     platform = {
-        "python": interpreter("LPRBENCH_TEST_PYTHON36"),
+        "python": python36("LPRBENCH_TEST_PYTHON36"),
         "runtimes": {"onnxruntime": ["fp32", "fp16"]},
     }
     (tmp_path / "old.yaml").write_text(yaml.safe_dump(platform))
@@ -43,6 +37,8 @@ def test_a_run_under_python_36_reads_what_the_host_reads(run, tmp_path):
 # No runtime imports under numpy 1.13, so a fixed output stands in for the network.
 STOCK_WORKER = """
 import importlib, pkgutil, sys, numpy, device.pipeline, device.worker
+from device.pipeline.stage import Stage
+from device.subjects import ModelSubject
 assert numpy.__version__ == "1.13.3"
 for module in pkgutil.iter_modules(device.pipeline.__path__):
     importlib.import_module("device.pipeline." + module.name)
@@ -52,7 +48,7 @@ class Fixed:
     def __call__(self, batch): return self.output
     def describe(self, batch): return {"versions": {}}
 
-sys.exit(device.worker.serve(sys.argv[1], Fixed))
+sys.exit(device.worker.serve(lambda job: ModelSubject(Stage(job["contract"], Fixed(job)))))
 """
 TWO_BOXES = [[12, 4], [8, 8], [4, 4], [8, 8], [0.5, 0], [0, 1]]
 
@@ -67,24 +63,29 @@ TWO_BOXES = [[12, 4], [8, 8], [4, 4], [8, 8], [0.5, 0], [0, 1]]
     ],
 )
 def test_the_worker_runs_on_numpy_1_13(tmp_path, decoder, output, expected):
-    python = interpreter("LPRBENCH_TEST_PYTHON36_STOCK")
-    store = ImageStore(tmp_path)
+    python = python36("LPRBENCH_TEST_PYTHON36_STOCK")
+    store = ImageStore(tmp_path / "images")
+    store.folder.mkdir()
     listing = store.add_list([store.add(np.zeros((8, 16, 3), np.uint8))])
     contract = Contract(input={"height": 16, "width": 16, "resize": "letterbox"}, decoder=decoder)
     job = {
         "contract": contract.model_dump(),
         "output": [output],
-        "images": str(tmp_path),
+        "adapters": [],
+        "uses_gpu": False,
+        "try_unsupported": False,
         "timing_list": listing,
         "parity_list": listing,
         "scored_lists": [listing],
-        "timing": {"warmup_s": 0, "measure_s": 0, "min_iterations": 2},
+        "timing": {"warmup_s": 0, "measure_s": 0, "min_iterations": 2, "energy_s": 0},
         "threads": 1,
-        "heartbeat_s": 60,
+        "timeout_s": 60,
     }
-    (tmp_path / "job.json").write_text(json.dumps(job))
-    command = [python, "-B", "-c", STOCK_WORKER, tmp_path / "job.json"]
-    *_, answer, last = map(
-        json.loads, subprocess.check_output(command, cwd=PACKAGE.parent).splitlines()
+    lines = subprocess.check_output(
+        [python, "-B", "-c", STOCK_WORKER],
+        input=json.dumps(job).encode(),
+        cwd=tmp_path,
+        env={"PYTHONPATH": str(PACKAGE.parent)},
     )
+    *_, answer, last = map(json.loads, lines.splitlines())
     assert answer["outputs"] == [expected] and last == {"event": "done"}

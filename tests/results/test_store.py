@@ -3,8 +3,9 @@ import json
 import pytest
 
 from lprbench.errors import InputError
+from lprbench.results.journal import Journal
 from lprbench.results.schema import Entry, PlatformRecord, Result
-from lprbench.results.store import Journal, load_result, write_result
+from lprbench.results.store import load_result, write_result
 
 ENTRY = Entry(model="가", task="ocr", runtime="torch", precision="fp32", status="ok")
 RESULT = Result(platform=PlatformRecord(name="local"), entries=[ENTRY])
@@ -19,12 +20,12 @@ def test_a_result_opens_as_it_was_written_with_keys_it_does_not_know(tmp_path):
 
 def test_a_journal_cut_mid_line_keeps_its_finished_entries(tmp_path):
     journal = Journal(tmp_path / "r.json")
-    journal.start(RESULT.model_copy(update={"entries": []}))
-    journal.add(ENTRY)
+    journal.start(RESULT.model_copy(update={"entries": []}), [ENTRY])
+    journal.add(faster := ENTRY.model_copy(update={"fps": 2}))
     journal.add(ENTRY)
     journal.path.write_bytes(journal.path.read_bytes()[:-9])
     recovered = load_result(journal.path)
-    assert recovered.entries == [ENTRY] and not recovered.complete
+    assert recovered.entries == [faster] and not recovered.complete
 
 
 def changed(**keys):

@@ -1,42 +1,59 @@
 """Batch-1 latency, from a decoded image in host memory to text or boxes in host memory."""
 
 import itertools
+import statistics
 import time
-from typing import Callable, Dict, Iterator, List, Sequence
-
-import numpy as np
-
-from ..pipeline.stage import Stage
+from typing import Any, Callable, Dict, Iterator, List, Sequence
 
 MAX_ITERATIONS = 10000
-_MIN_WARMUP_ITERATIONS = 3
+SOAK_WINDOWS = 20
+_MIN_BLOCK_CALLS = 2
+_MAX_BLOCKS = 20
+# Warm-up goes on while each block of calls is faster than this share of the one before.
+_STILL_SPEEDING_UP = 0.97
+
+Clock = Callable[[], float]
 
 
-def time_stage(
-    stage: Stage,
-    images: Sequence[np.ndarray],
-    method: Dict[str, float],
-    between_calls: Callable[[], None],
-    clock: Callable[[], float] = time.perf_counter,
-) -> Dict[str, List[float]]:
-    """Raw samples, in ms, of the `pre`, `infer` and `post` shares. Warm-up is discarded."""
-    frames = itertools.cycle(images)
+class Timer:
+    """`calls` makes one call at each step, and gives the seconds of each of its shares."""
 
-    def repeat(seconds: float, at_least: float) -> Iterator[List[float]]:
-        deadline = clock() + seconds
-        for done, image in enumerate(itertools.islice(frames, MAX_ITERATIONS), start=1):
-            started = clock()
-            batch, placement = stage.preprocess(image)
-            prepared = clock()
-            output = stage.infer(batch)
-            inferred = clock()
-            stage.decode(output, placement)
-            finished = clock()
-            yield [prepared - started, inferred - prepared, finished - inferred]
-            between_calls()
-            if finished >= deadline and done >= at_least:
-                return
+    def __init__(self, calls: Iterator[Sequence[float]], clock: Clock = time.perf_counter) -> None:
+        self._calls, self._clock = calls, clock
 
-    list(repeat(method["warmup_s"], _MIN_WARMUP_ITERATIONS))
-    shares = np.array(list(repeat(method["measure_s"], method["min_iterations"]))) * 1000
-    return dict(zip(("pre", "infer", "post"), shares.T.tolist()))
+    def warm_up(self, seconds: float) -> bool:
+        """For at least that long, and until the speed is steady. False if it never was."""
+        before = float("inf")
+        for _ in range(_MAX_BLOCKS):
+            block = statistics.median(map(sum, self.repeat(seconds / 2, _MIN_BLOCK_CALLS)))
+            if block >= _STILL_SPEEDING_UP * before:
+                return True
+            before = block
+        return False
+
+    def repeat(self, seconds: float, at_least: int, multiple_of: int = 1) -> List[Sequence[float]]:
+        deadline, samples = self._clock() + seconds, []
+        for done, shares in enumerate(self._calls, start=1):
+            samples.append(shares)
+            enough = done >= at_least and (done >= MAX_ITERATIONS or self._clock() >= deadline)
+            if enough and done % multiple_of == 0:
+                break
+        return samples
+
+    def soak(self, seconds: float) -> Dict[str, Any]:
+        """The FPS of each window. Only sums are kept, so memory stays flat."""
+        started, fps, last_quarter = self._clock(), [], [0, 0.0]
+        for window in range(1, SOAK_WINDOWS + 1):
+            deadline, busy = started + seconds * window / SOAK_WINDOWS, 0.0
+            for count in itertools.count(1):  # noqa: B007
+                busy += sum(next(self._calls))
+                if self._clock() >= deadline:
+                    break
+            fps.append(count / busy)
+            if window > SOAK_WINDOWS * 3 / 4:
+                last_quarter = [last_quarter[0] + count, last_quarter[1] + busy]
+        return {
+            "seconds": self._clock() - started,
+            "fps": last_quarter[0] / last_quarter[1],
+            "fps_by_window": fps,
+        }

@@ -1,6 +1,7 @@
 """One adapter a runtime and device. Each is imported only when asked for: a board has few."""
 
 import importlib
+from typing import Callable
 
 from .base import Runtime, Unsupported
 
@@ -16,9 +17,13 @@ ADAPTERS = {
 def open_runtime(
     name: str, path: str, threads: int, precision: str = "fp32", device: str = "cpu"
 ) -> Runtime:
+    return adapter_for(name, device)(path, threads, precision)
+
+
+def adapter_for(name: str, device: str) -> Callable[[str, int, str], Runtime]:
     module, adapter = ADAPTERS[name, device]
     try:
         adapters = importlib.import_module("." + module, __name__)
     except ModuleNotFoundError as error:
         raise Unsupported("this Python has no {}. Install it there".format(error.name)) from None
-    return getattr(adapters, adapter)(path, threads, precision)
+    return getattr(adapters, adapter)

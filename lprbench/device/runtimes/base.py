@@ -5,6 +5,9 @@ from typing import Any, Dict, Iterable, Optional
 
 import numpy as np
 
+# Set in a worker's environment, it has a runtime try a precision that the hardware lacks.
+TRY_UNSUPPORTED = "LPRBENCH_TRY_UNSUPPORTED"
+
 
 class Unsupported(Exception):
     """This hardware or installation cannot run the entry. The message says why, and the fix."""

@@ -5,7 +5,7 @@ import sys
 from functools import lru_cache
 from typing import Any, List, Optional, Sequence, Tuple
 
-from .base import Unsupported
+from .base import TRY_UNSUPPORTED, Unsupported
 from .cuda import Gpu
 from .engine_cache import CacheSlot, cache_key
 
@@ -115,7 +115,8 @@ def _configure(trt: Any, builder: Any, precision: str) -> Any:
     # TensorRT 11 takes the types from the graph. So could 10, but then it has no FP16 LSTM
     # before 10.14, so the flags are used wherever they exist.
     for part in precision.split("+"):
-        if not getattr(builder, "platform_has_fast_" + part, True):
+        fast = getattr(builder, "platform_has_fast_" + part, True)
+        if not fast and not os.environ.get(TRY_UNSUPPORTED):
             raise Unsupported(
                 "this GPU has no fast {} arithmetic. Choose another precision".format(part.upper())
             )

@@ -1,0 +1,93 @@
+"""A plan's images, staged once for every board."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Protocol
+
+from lprbench.bench.detector_crops import open_cropper
+from lprbench.bench.plan import Plan
+from lprbench.bench.planned_datasets import PlannedDataset
+from lprbench.bench.sequences import SEQUENCE_START, stage_sequences, timing_frames
+from lprbench.bench.staging import (
+    SCORED_SPLITS,
+    ImageStore,
+    StagedDataset,
+    StagedSweep,
+    stage_dataset,
+)
+from lprbench.data.jitter import SWEEP, can_be_jittered, jittered
+from lprbench.data.records import Dataset
+from lprbench.models.contract import Task
+from lprbench.results.record import ScoredSplit
+from lprbench.results.schema import DatasetRecord
+
+# What a recipe costs depends on the plate, so it takes more of them to give a fair mean.
+_TIMING_IMAGES = {"ocr": 64, "detection": 64, "ensemble": 1000}
+_MODELS_OF: dict[str, Task] = {"ocr": "ocr", "ensemble": "ocr", "detection": "detection"}
+
+
+class Observer(Protocol):
+    def begin(self, description: str, total: int) -> None: ...
+    def describe(self, description: str) -> None: ...
+    def advance(self, steps: int) -> None: ...
+    def note(self, message: str) -> None: ...
+    def dataset_ready(self, dataset: DatasetRecord) -> None: ...
+    def beside(self, label: str) -> "Observer":
+        """For a board that works at the same time as others."""
+
+
+@dataclass(frozen=True)
+class Stock:
+    store: ImageStore
+    datasets: list[tuple[PlannedDataset, StagedDataset]]
+
+    def timing_files(self, task: str) -> list[str]:
+        """Spread evenly over the test images, and the same for every entry of a task."""
+        files = [file for _, each in self.datasets for file in files_of(each, "test", task)]
+        if task == "pipeline":
+            return timing_frames(files)
+        count = min(len(files), _TIMING_IMAGES[task])
+        return [files[index * len(files) // count] for index in range(count)]
+
+
+def files_of(staged: StagedDataset, split: ScoredSplit, task: str) -> list[str]:
+    if task == "pipeline":
+        return staged.frames if split == "test" else []
+    return staged.splits[split].files[_MODELS_OF[task]]
+
+
+def count_images(files: list[str]) -> int:
+    return len(files) - files.count(SEQUENCE_START)
+
+
+def stock_up(plan: Plan, tasks: Collection[str], store: ImageStore, observer: Observer) -> Stock:
+    needs = {_MODELS_OF[task] for task in tasks if task in _MODELS_OF}
+    cropper = open_cropper(plan) if "ocr" in needs else None
+    datasets = []
+    for planned in plan.datasets:
+        dataset = planned.dataset
+        images = sum(sample.split in SCORED_SPLITS for sample in dataset.samples)
+        frames = len(dataset.split("test")) if "pipeline" in tasks else 0
+        observer.begin(f"Preparing {dataset.name}", images + frames)
+        staged = stage_dataset(dataset, needs, store, observer.advance, cropper)
+        if frames:
+            stage_sequences(dataset, staged, store, observer.advance)
+        if plan.suite.sweep and "ocr" in needs:
+            _stage_sweep(dataset, staged, store, observer)
+        observer.dataset_ready(staged.record)
+        datasets.append((planned, staged))
+    return Stock(store, datasets)
+
+
+def _stage_sweep(
+    dataset: Dataset, staged: StagedDataset, store: ImageStore, observer: Observer
+) -> None:
+    if not can_be_jittered(dataset):
+        staged.record.notes.append("A sweep needs a box for every plate text, so it has none.")
+        return
+    images = len(SWEEP) * len(dataset.split("test"))
+    observer.begin(f"Displacing the boxes of {dataset.name}", images)
+    for kind, pixels in SWEEP:
+        level = stage_dataset(jittered(dataset, kind, pixels), {"ocr"}, store, observer.advance)
+        files, truths = level.splits["test"].files["ocr"], level.record.plates["test"].truths
+        staged.sweeps.append(StagedSweep(kind, pixels, files, truths))
