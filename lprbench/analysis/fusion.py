@@ -3,8 +3,16 @@
 import math
 from collections.abc import Sequence
 
-from lprbench.analysis.fusion_schema import Ensemble, Fusion, Ranking, RatedMember, Rates, best_of
-from lprbench.analysis.pool import Pool
+from lprbench.analysis.fusion_schema import (
+    Curve,
+    Ensemble,
+    Fusion,
+    Ranking,
+    RatedMember,
+    Rates,
+    best_of,
+)
+from lprbench.analysis.pool import Member, Pool
 from lprbench.analysis.rating import Rater
 from lprbench.device.pipeline.vote import STRATEGIES
 from lprbench.errors import InputError
@@ -17,7 +25,7 @@ def fuse_pool(
     pool: Pool, ranking: Ranking | None = None, strategy: str | None = None, folded: bool = False
 ) -> Fusion:
     """Without a ranking or a strategy, all that the pool allows."""
-    _check(pool, ranking)
+    check_pool(pool, ranking)
     strategies = [strategy] if strategy else STRATEGIES
     rater = Rater(pool.plate_sets, folded)
     members = _rated_members(pool, rater)
@@ -32,7 +40,7 @@ def fuse_pool(
     ]
     rates = rater.rate(list({voters for _, _, voters in prefixes}), strategies)
     ensembles = [
-        _ensemble(name, rule, [members[row] for row in rows], rates[voters, rule])
+        ensemble_of(name, rule, [members[row] for row in rows], rates[voters, rule])
         for name, rows, voters in prefixes
         for rule in strategies
     ]
@@ -49,8 +57,8 @@ def fuse_pool(
     )
 
 
-def _check(pool: Pool, ranking: Ranking | None) -> None:
-    count = len(pool.members)
+def check_pool(pool: Pool, ranking: Ranking | None = None) -> None:
+    count = len({member.name for member in pool.members})
     if count < MIN_MEMBERS:
         reasons = "".join(f" {name} cannot join: {why}." for name, why in pool.left_out.items())
         raise InputError(
@@ -91,9 +99,7 @@ def _orders(members: Sequence[RatedMember]) -> dict[Ranking, list[int]]:
     return {"accuracy": by_accuracy, "speed": sorted(by_accuracy, key=latencies.__getitem__)}
 
 
-def _ensemble(
-    ranking: Ranking, strategy: str, members: Sequence[RatedMember], rates: Rates
-) -> Ensemble:
+def ensemble_of(ranking: Curve, strategy: str, members: Sequence[Member], rates: Rates) -> Ensemble:
     known = [member.latency_ms for member in members if member.latency_ms is not None]
     latency = math.fsum(known) if len(known) == len(members) else None
     return Ensemble(
@@ -110,8 +116,20 @@ def _fps(latency_ms: float | None) -> float | None:
     return None if latency_ms is None else 1000 / latency_ms
 
 
+def timing_doubts(members: Sequence[Member]) -> list[str]:
+    doubts = []
+    if slowed := [member.name for member in members if member.timed_on_a_busy_machine]:
+        doubts.append(
+            f"The machine was busy while it timed {', '.join(slowed)}, so throughputs are too "
+            "low and the speed ranking may be wrong. Run again on an idle machine."
+        )
+    if flagged := [f"{m.name} ({', '.join(m.flags)})" for m in members if m.flags]:
+        doubts.append(f"The run doubted the speed of {', '.join(flagged)}. Its flags say why.")
+    return doubts
+
+
 def _caveats(pool: Pool, rater: Rater) -> list[str]:
-    caveats = []
+    caveats = timing_doubts(pool.members)
     if rater.chosen_on.split == "test":
         caveats.append(
             "There are only test plates to choose on, so the ranking and the best ensemble "

@@ -9,6 +9,7 @@ from lprbench.results.record import Record, Role, ScoredSplit
 from lprbench.results.schema import PlatformRecord
 
 Ranking = Literal["accuracy", "speed"]
+Curve = Literal["accuracy", "speed", "frontier"]
 
 
 class Rates(Record):
@@ -26,10 +27,10 @@ class RatedMember(Rates, Member):
 
 
 class Ensemble(Rates):
-    ranking: Ranking
+    ranking: Curve
     strategy: str
     models: list[str]
-    """In the ranking's order."""
+    """In the ranking's order; on the frontier, best first."""
     latency_ms: float | None
     """The sum of the members' means."""
     fps: float | None
@@ -77,7 +78,7 @@ class Fusion(Record):
 
     @property
     def rankings(self) -> list[Ranking]:
-        return list(dict.fromkeys(ensemble.ranking for ensemble in self.ensembles))
+        return list(dict.fromkeys(e.ranking for e in self.ensembles if e.ranking != "frontier"))
 
     @property
     def strategies(self) -> list[str]:

@@ -1,6 +1,7 @@
 """Which plates each of many ensembles reads right."""
 
-from collections.abc import Sequence
+import copy
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -20,28 +21,39 @@ def read_right(
 ) -> np.ndarray:
     """Booleans indexed by group of voters, strategy and plate."""
     right = np.empty((len(groups), len(strategies), len(plates.truths)), bool)
-    for start in range(0, len(plates.truths), _BLOCK_PLATES):
-        block = slice(start, start + _BLOCK_PLATES)
-        rows = [row[block] for row in (plates.truths, *plates.texts)]
-        table = np.array([list(map(fold, row)) for row in rows] if folded else rows)
-        confidences = np.array([row[block] for row in plates.confidences])
-        ballots = _Ballots(table[0], table[1:], confidences)
+    for block, ballots in in_blocks(plates, folded):
         for index, voters in enumerate(groups):
             right[index, :, block] = ballots.read_right(voters, strategies)
     return right
 
 
-class _Ballots:
+def in_blocks(plates: PlateSet, folded: bool) -> Iterator[tuple[slice, "Ballots"]]:
+    for start in range(0, len(plates.truths), _BLOCK_PLATES):
+        block = slice(start, start + _BLOCK_PLATES)
+        rows = [row[block] for row in (plates.truths, *plates.texts)]
+        table = np.array([list(map(fold, row)) for row in rows] if folded else rows)
+        confidences = np.array([row[block] for row in plates.confidences])
+        yield block, Ballots(table[0], table[1:], confidences)
+
+
+class Ballots:
+    """Arrays with a row a member and a column a plate."""
+
     def __init__(self, truths: np.ndarray, texts: np.ndarray, confidences: np.ndarray) -> None:
-        self._truths, self._texts, self._confidences = truths, texts, confidences
-        self._right = texts == truths
-        self._wrong = ~self._right & (texts != "")
+        self.truths, self.texts, self.confidences = truths, texts, confidences
+        self.right = texts == truths
+        self.wrong = ~self.right & (texts != "")
+
+    def with_confidences(self, confidences: np.ndarray) -> "Ballots":
+        changed = copy.copy(self)
+        changed.confidences = confidences
+        return changed
 
     def read_right(self, voters: Voters, strategies: Sequence[str]) -> np.ndarray:
         """Holds a vote only on the plates where counting right and wrong voters leaves doubt."""
         rows = np.array(voters)
-        right_votes, wrong_votes = self._right[rows].sum(axis=0), self._wrong[rows].sum(axis=0)
-        outcomes = np.empty((len(strategies), len(self._truths)), bool)
+        right_votes, wrong_votes = self.right[rows].sum(axis=0), self.wrong[rows].sum(axis=0)
+        outcomes = np.empty((len(strategies), len(self.truths)), bool)
         for outcome, strategy in zip(outcomes, strategies, strict=True):
             # Under `hc` one wrong voter can win. The other rules yield to an outright majority.
             outcome[:] = right_votes > wrong_votes
@@ -51,6 +63,6 @@ class _Ballots:
                 doubtful &= right_votes > 0
             columns = np.flatnonzero(doubtful)
             cells = np.ix_(rows, columns)
-            fused = vote_many(self._texts[cells], self._confidences[cells], strategy)
-            outcome[columns] = fused == self._truths[columns]
+            fused = vote_many(self.texts[cells], self.confidences[cells], strategy)
+            outcome[columns] = fused == self.truths[columns]
         return outcomes

@@ -1,6 +1,7 @@
 """The members of a result: one for each set of trained OCR weights."""
 
 import math
+import sys
 from collections import defaultdict
 from collections.abc import Callable
 
@@ -18,6 +19,15 @@ def pool_from_result(
     result: Result, runtime: str | None = None, precision: str | None = None
 ) -> Pool:
     """Each model joins through its fastest `ok` entry of the given runtime and precision."""
+    usable, left_out = usable_entries(result, runtime, precision)
+    fastest = [min(entries, key=lambda entry: _latency(entry) or math.inf) for entries in usable]
+    return pool_of_entries(result, fastest, left_out)
+
+
+def usable_entries(
+    result: Result, runtime: str | None, precision: str | None, *further: Requirement
+) -> tuple[list[list[Entry]], dict[str, str]]:
+    """For each model the entries that can vote, and the reason for each model that has none."""
     readers = [entry for entry in result.entries if entry.task == "ocr"]
     _check_measured("runtime", runtime, {entry.runtime for entry in readers})
     _check_measured("precision", precision, {entry.precision for entry in readers})
@@ -25,8 +35,8 @@ def pool_from_result(
     for entry in readers:
         by_label[entry.label].append(entry)
 
-    requirements = _requirements(readers, runtime, precision)
-    voters, left_out = [], {}
+    requirements = [*_requirements(readers, runtime, precision), *further]
+    usable, left_out = [], {}
     for label, entries in by_label.items():
         for holds, reason in requirements:
             entries = list(filter(holds, entries))
@@ -34,16 +44,15 @@ def pool_from_result(
                 left_out[label] = reason
                 break
         else:
-            voters.append(min(entries, key=lambda entry: _latency(entry) or math.inf))
+            usable.append(entries)
+    return usable, left_out
 
+
+def pool_of_entries(result: Result, voters: list[Entry], left_out: dict[str, str]) -> Pool:
     notes = [] if result.complete else ["The run was cut short, so models may be missing."]
-    if slowed := [entry.label for entry in voters if entry.timed_on_a_busy_machine]:
-        notes.append(
-            f"The machine was busy while it timed {', '.join(slowed)}, so throughputs are too "
-            "low and the speed ranking may be wrong. Run again on an idle machine."
-        )
-    members = [_member(entry) for entry in voters]
-    return Pool(members, _plate_sets(result, voters), result.platform, left_out, notes)
+    members = [member_of(entry) for entry in voters]
+    plate_sets = _plate_sets(result, voters)
+    return Pool(members, plate_sets, result.platform, left_out, notes, result.redacted)
 
 
 def _check_measured(option: str, given: str | None, measured: set[str]) -> None:
@@ -77,7 +86,8 @@ def _latency(entry: Entry) -> float | None:
     return entry.latency_ms.mean if entry.latency_ms else None
 
 
-def _member(entry: Entry) -> Member:
+def member_of(entry: Entry) -> Member:
+    peak, share = entry.peak_memory_bytes, entry.model_memory_bytes
     return Member(
         name=entry.label,
         model=entry.model,
@@ -86,6 +96,15 @@ def _member(entry: Entry) -> Member:
         weights_sha256=entry.weights_sha256,
         latency_ms=_latency(entry),
         timed_on_a_busy_machine=entry.timed_on_a_busy_machine,
+        flags=list(entry.flags),
+        threads=entry.threads,
+        input_shape=entry.input_shape,
+        pre_ms=entry.latency_ms.pre if entry.latency_ms else None,
+        post_ms=entry.latency_ms.post if entry.latency_ms else None,
+        model_memory_bytes=share,
+        runtime_memory_bytes=None if peak is None or share is None else peak - share,
+        joules=entry.energy.joules if entry.energy else None,
+        size_bytes=entry.size_bytes,
     )
 
 
@@ -104,13 +123,17 @@ def _plate_sets(result: Result, voters: list[Entry]) -> list[PlateSet]:
                         _normalised(plates.truths),
                         [_normalised(column.texts) for column in readings],
                         [column.confidences for column in readings],
+                        plates.groups,
+                        frozenset(plates.missed),
+                        dataset.sha256,
                     )
                 )
     return plate_sets
 
 
 def _normalised(texts: list[str]) -> list[str]:
-    return list(map(normalise, texts))
+    # Most members read the same text, and one copy of it is enough.
+    return [sys.intern(normalise(text)) for text in texts]
 
 
 def _role(dataset: str, voters: list[Entry]) -> Role | None:

@@ -15,10 +15,13 @@ from lprbench.errors import InputError
 from lprbench.models.contract import InputSpec
 
 _FILE = "members.onnx"
+_COSTS = ("latency_ms", "memory_bytes", "joules")
 
 
-def join_members(recipe: Recipe, sources: Mapping[str, Path]) -> tuple[Recipe, bytes]:
-    """The recipe with all its members in one file, and that file's content."""
+def join_members(
+    recipe: Recipe, sources: Mapping[str, Path]
+) -> tuple[Recipe, dict[str, Path | bytes]]:
+    """The recipe with all its members in one file, and the sources with that file's content."""
     paths = [sources[member.file] for member in recipe.members]
     _check(recipe)
     specs = [member.contract.input for member in recipe.members]
@@ -28,8 +31,10 @@ def join_members(recipe: Recipe, sources: Mapping[str, Path]) -> tuple[Recipe, b
     changes = {
         "members": [member.model_copy(update=file) for member in recipe.members],
         "fusion": recipe.fusion.model_copy(update={"one_graph": tuple(shapes)}),
+        # Every member now runs on every plate, in a way that no search has measured.
+        "predicted": recipe.predicted and recipe.predicted.model_copy(update=dict.fromkeys(_COSTS)),
     }
-    return recipe.model_copy(update=changes), content
+    return recipe.model_copy(update=changes), {**sources, _FILE: content}
 
 
 def _check(recipe: Recipe) -> None:

@@ -32,7 +32,8 @@ def place_labels(axes: Axes, labels: Sequence[Label], font_size: float) -> None:
     anchors = in_points([label.point for label in labels])
     taken = [(anchor, np.full(2, _MARKER_RADIUS)) for anchor in anchors]
     curves = [in_points(line.get_xydata()) for line in axes.lines if line.get_linestyle() != "None"]
-    ink = np.concatenate([_along(curve[:-1], curve[1:]).reshape(-1, 2) for curve in curves])
+    strokes = (_along(curve[:-1], curve[1:]).reshape(-1, 2) for curve in curves)
+    ink = np.concatenate([np.empty((0, 2)), *strokes])
 
     for label, anchor in zip(labels, anchors, strict=True):
         text = axes.annotate(

@@ -1,5 +1,7 @@
 """Made-up readings for the fusion tests and benchmarks."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from lprbench.analysis.pool import Member, PlateSet, Pool
@@ -31,6 +33,14 @@ def simulated_pool(names, plates, seed=0, timed=True):
         for name in names
     ]
     return Pool(members, [PlateSet("simulated", "test", None, truths, texts, confidences)])
+
+
+def with_validation(pool):
+    """The first half of the plates validates, and the second tests."""
+    [plates] = pool.plate_sets
+    count = len(plates.truths)
+    val, test = plates.take(range(count // 2)), plates.take(range(count // 2, count))
+    return replace(pool, plate_sets=[replace(val, split="val"), test])
 
 
 TRUTHS = ["AB1", "CD2", "EF3", "GO4"]

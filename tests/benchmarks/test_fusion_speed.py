@@ -1,5 +1,10 @@
-"""Every prefix of both rankings under all five strategies, for twelve members."""
+"""Every prefix of both rankings under all five strategies, and the search of every subset."""
 
+import json
+import os
+import subprocess
+import sys
+import time
 from collections import Counter
 
 import pytest
@@ -44,6 +49,35 @@ def rates_plate_by_plate(pool, fusion):
 def test_fusion(benchmark, plates):
     fusion = benchmark.pedantic(fuse_pool, [simulated_pool(NAMES, plates)], rounds=3)
     assert len(fusion.ensembles) == 120
+
+
+def search_from_a_table(folder, count):
+    """Seconds and peak bytes. The plates are all test plates, so it also cross-validates."""
+    pool = simulated_pool([f"model-{number}" for number in range(14)], count)
+    [plates] = pool.plate_sets
+    rows = ["dataset,image,truth,model,text,confidence,latency_ms"]
+    for member, *readings in zip(pool.members, plates.texts, plates.confidences, strict=True):
+        for image, (truth, text, chance) in enumerate(zip(plates.truths, *readings, strict=True)):
+            rows.append(f"lot,{image},{truth},{member.name},{text},{chance},{member.latency_ms}")
+    table = folder / f"{count}.csv"
+    table.write_text("\n".join(rows))
+    started = time.perf_counter()
+    command = [sys.executable, "-m", "lprbench", "fuse", table, "--search"]
+    _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
+    seconds = time.perf_counter() - started
+    search = json.loads((folder / f"{count}-fusion.json").read_text())
+    assert status == 0 and search["exhaustive"] and len(search["searched"]) == 14
+    assert search["answer"]["evidence"]["method"] == "cross-validation"
+    return seconds, usage.ru_maxrss * 1024
+
+
+@pytest.mark.benchmark(group="search")
+def test_the_search_takes_20_s_and_1_gb_and_is_linear_in_plates(benchmark, tmp_path):
+    seconds, peak = benchmark.pedantic(search_from_a_table, [tmp_path, 10_000], rounds=1)
+    tripled, _ = search_from_a_table(tmp_path, 30_000)
+    benchmark.extra_info.update(seconds=seconds, peak_bytes=peak, seconds_for_30000=tripled)
+    assert seconds <= 20 and peak <= 1e9
+    assert tripled <= 3.3 * seconds
 
 
 @pytest.mark.benchmark(group="fusion")

@@ -4,11 +4,12 @@ import os
 import random
 import subprocess
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lprbench.device.pipeline.vote import STRATEGIES, vote
+from lprbench.device.pipeline.vote import STRATEGIES, vote, vote_many
 from tests.analysis.definitions import fused_text
 
 confidences = st.sampled_from([0.0, 0.3, 0.6, 1.0])
@@ -23,8 +24,11 @@ def fuse(cast, strategy):
 @settings(max_examples=400)
 @given(st.lists(ballots, min_size=1, max_size=8))
 def test_the_vote_follows_the_definitions(cast):
+    columns = [np.array(column)[:, None] for column in zip(*cast, strict=True)]
     for strategy in STRATEGIES:
-        assert fuse(cast, strategy) == fused_text(cast, strategy)
+        assert (
+            fuse(cast, strategy) == fused_text(cast, strategy) == vote_many(*columns, strategy)[0]
+        )
 
 
 @given(spoken, spoken)
