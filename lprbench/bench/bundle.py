@@ -15,12 +15,13 @@ from pydantic import BaseModel, ValidationError
 from lprbench.bench.boards import Board, describe_platform
 from lprbench.bench.lineup import line_up
 from lprbench.bench.link import Message, device_code
+from lprbench.bench.observer import Observer
 from lprbench.bench.order import Order
 from lprbench.bench.plan import Plan
 from lprbench.bench.platform import Hardware
 from lprbench.bench.preparation import Preparation
 from lprbench.bench.session import until_the_end
-from lprbench.bench.stock import Observer, stock_up
+from lprbench.bench.stock import stock_up
 from lprbench.bench.tally import Tally
 from lprbench.bench.workshop import Workshop
 from lprbench.bench.workspace import open_workspace

@@ -12,12 +12,13 @@ from pydantic import BaseModel
 from lprbench.bench.boards import Board, describe_platform
 from lprbench.bench.lineup import line_up
 from lprbench.bench.link import Link
+from lprbench.bench.observer import Observer
 from lprbench.bench.plan import make_plan
 from lprbench.bench.platform import recognise
 from lprbench.bench.preparation import Preparation
 from lprbench.bench.session import Session
 from lprbench.bench.staging import ImageStore
-from lprbench.bench.stock import Observer, stock_up
+from lprbench.bench.stock import stock_up
 from lprbench.bench.suite import Suite, Timing
 from lprbench.bench.tally import Tally
 from lprbench.bench.workshop import Workshop

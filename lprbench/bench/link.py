@@ -33,7 +33,7 @@ _PINGS_A_PATIENCE = 8
 _FAREWELL_S = 30
 
 
-class ConnectionLost(Exception):
+class ConnectionLost(ConnectionError):
     """No entry is to blame, so none is marked as failed."""
 
 

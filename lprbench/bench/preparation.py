@@ -10,13 +10,14 @@ import psutil
 from lprbench import __version__
 from lprbench.bench.boards import Board
 from lprbench.bench.lineup import PlannedEntry
+from lprbench.bench.observer import Observer
 from lprbench.bench.order import Assignment, Order
 from lprbench.bench.plan import Plan
 from lprbench.bench.scored_sets import scored_sets
 from lprbench.bench.sequences import SEQUENCE_START
 from lprbench.bench.shipment import Shipment
 from lprbench.bench.staging import seal
-from lprbench.bench.stock import Observer, Stock
+from lprbench.bench.stock import Stock
 from lprbench.bench.tally import failed
 from lprbench.bench.workshop import Workshop
 from lprbench.deploy.fusion_rule import FusionRule

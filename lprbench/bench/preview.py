@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 from lprbench.bench.boards import Board
 from lprbench.bench.lineup import PlannedEntry, line_up
+from lprbench.bench.observer import Observer
 from lprbench.bench.plan import Plan
 from lprbench.bench.runner import connect
 from lprbench.bench.scored_sets import scored_sets
 from lprbench.bench.shipment import Shipment
-from lprbench.bench.stock import Observer, Stock, stock_up
+from lprbench.bench.stock import Stock, stock_up
 from lprbench.bench.workshop import Workshop
 from lprbench.bench.workspace import open_workspace
 from lprbench.export.errors import ExportError

@@ -11,11 +11,12 @@ from lprbench.bench.boards import Board
 from lprbench.bench.destination import Destination
 from lprbench.bench.lineup import line_up
 from lprbench.bench.link import ConnectionLost, Link
+from lprbench.bench.observer import Observer
 from lprbench.bench.order import Order
 from lprbench.bench.plan import Plan
 from lprbench.bench.preparation import Preparation
 from lprbench.bench.session import Session
-from lprbench.bench.stock import Observer, stock_up
+from lprbench.bench.stock import stock_up
 from lprbench.bench.tally import Tally
 from lprbench.bench.workshop import Workshop
 from lprbench.bench.workspace import open_workspace

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Protocol
 
 from lprbench.bench.detector_crops import open_cropper
+from lprbench.bench.observer import Observer
 from lprbench.bench.plan import Plan
 from lprbench.bench.planned_datasets import PlannedDataset
 from lprbench.bench.sequences import SEQUENCE_START, stage_sequences, timing_frames
@@ -19,21 +19,10 @@ from lprbench.data.jitter import SWEEP, can_be_jittered, jittered
 from lprbench.data.records import Dataset
 from lprbench.models.contract import Task
 from lprbench.results.record import ScoredSplit
-from lprbench.results.schema import DatasetRecord
 
 # What a recipe costs depends on the plate, so it takes more of them to give a fair mean.
 _TIMING_IMAGES = {"ocr": 64, "detection": 64, "ensemble": 1000}
 _MODELS_OF: dict[str, Task] = {"ocr": "ocr", "ensemble": "ocr", "detection": "detection"}
-
-
-class Observer(Protocol):
-    def begin(self, description: str, total: int) -> None: ...
-    def describe(self, description: str) -> None: ...
-    def advance(self, steps: int) -> None: ...
-    def note(self, message: str) -> None: ...
-    def dataset_ready(self, dataset: DatasetRecord) -> None: ...
-    def beside(self, label: str) -> "Observer":
-        """For a board that works at the same time as others."""
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Options that commands share."""
 
+from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -19,12 +20,30 @@ class Precision(StrEnum):
     FP16_INT8 = "fp16+int8"
 
 
+def _model_names(incomplete: str) -> list[str]:
+    from lprbench.models.architectures import catalogue_names
+
+    return [name for name in catalogue_names() if name.startswith(incomplete)]
+
+
+def shipped_names(folder: str) -> Callable[[str], list[str]]:
+    """Completes the name of a shipped suite or platform."""
+
+    def complete(incomplete: str) -> list[str]:
+        from lprbench.config import shipped_files
+
+        return [name for name in shipped_files(folder) if name.startswith(incomplete)]
+
+    return complete
+
+
 Models = Annotated[
     list[str] | None,
     typer.Option(
         "--model",
         metavar="M",
         help="A name from 'lprbench models', a checkpoint or a YAML description. Repeatable.",
+        autocompletion=_model_names,
     ),
 ]
 Precisions = Annotated[

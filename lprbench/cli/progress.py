@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
+from lprbench.bench.observer import Observer
 from lprbench.cli.terminal import console, warn
 from lprbench.report.cells import printable
 from lprbench.results.schema import DatasetRecord
@@ -14,7 +15,7 @@ _SKIPPED_SHOWN = 5
 _REDRAW_S = 0.1
 
 
-class ProgressDisplay:
+class ProgressDisplay(Observer):
     def __init__(self, progress: Progress, prefix: str = "") -> None:
         self._progress, self._prefix = progress, prefix
         self._task = progress.add_task("", visible=False)
