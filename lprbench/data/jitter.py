@@ -29,6 +29,7 @@ SWEEP: tuple[tuple[Kind, float], ...] = (
 )
 # Over a whole track, a slow drift would pass for jitter.
 STRETCH_FRAMES = 5
+SIZE_NOTE_START = "The median labelled box is"
 
 
 def stretches(frames: Sequence[Item]) -> list[Sequence[Item]]:
@@ -88,7 +89,7 @@ def box_note(dataset: Dataset) -> str:
 def size_note(boxes: Sequence[Box]) -> str:
     corners = np.array(boxes)
     width, height = np.median(corners[:, 2:] - corners[:, :2], axis=0)
-    return f"The median labelled box is {width:.0f} x {height:.0f} px."
+    return f"{SIZE_NOTE_START} {width:.0f} x {height:.0f} px."
 
 
 def _scored_plates(dataset: Dataset) -> list[Plate]:

@@ -1,0 +1,29 @@
+"""Users' text in charts and pictures, in a typeface that has its characters."""
+
+from pathlib import Path
+
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+
+from lprbench.data.synth.fonts import font_for, matplotlib_font
+from lprbench.report.cells import printable
+
+
+def drawable(text: str) -> str:
+    """Where no installed typeface has all of it, code points stand in for empty boxes."""
+    text = printable(text)
+    if font_for(text):
+        return text
+    return "".join(each if each.isascii() else f"<U+{ord(each):04X}>" for each in text)
+
+
+def typeface(text: str) -> Path:
+    """Of a text that is `drawable`."""
+    return font_for(text.replace("\n", "")) or matplotlib_font("DejaVuSans")
+
+
+def set_typefaces(figure: Figure) -> None:
+    """Call it last, on a figure whose users' texts are `drawable`."""
+    for written in figure.findobj(Text):
+        if (file := typeface(written.get_text())) != typeface(""):
+            written.get_fontproperties().set_file(file)
