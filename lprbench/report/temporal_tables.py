@@ -27,7 +27,7 @@ def stability_table(pipelines: Sequence[PipelineErrors]) -> Table:
         [
             f"Stable: jitter under {steady} px and drift under {near}. "
             f"Severe: jitter over {wild} or drift over {far}.",
-            "Height is the labelled plate's. A large plate jitters by more pixels, and bears more.",
+            "Height is the labelled plate's. Levels differ in their plates too, not only in boxes.",
             "CER is of the boxes that were read afresh; Voted is the CER of all frames' reports.",
         ],
         grouped_by=2,
