@@ -123,7 +123,8 @@ def timing_doubts(members: Sequence[Member]) -> list[str]:
             f"The machine was busy while it timed {', '.join(slowed)}, so throughputs are too "
             "low and the speed ranking may be wrong. Run again on an idle machine."
         )
-    if flagged := [f"{m.name} ({', '.join(m.flags)})" for m in members if m.flags]:
+    others = {member.name: [flag for flag in member.flags if flag != "busy"] for member in members}
+    if flagged := [f"{name} ({', '.join(flags)})" for name, flags in others.items() if flags]:
         doubts.append(f"The run doubted the speed of {', '.join(flagged)}. Its flags say why.")
     return doubts
 

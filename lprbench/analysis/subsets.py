@@ -3,7 +3,7 @@
 A subset is a number with bit `i` set for member `i`. Give each member the value 2^members for its
 vote, plus a power of two for its place in the tie-break. Then the truth beats a rival text, or a
 rival character, exactly if the values of its voters in the subset add up to more. So each such
-duel is one row of a matrix product with all subsets, and a plate is right if all its duels are won.
+duel is one linear sum over all subsets, and a plate is right if all its duels are won.
 """
 
 from functools import cache
@@ -15,9 +15,9 @@ from lprbench.analysis.outcomes import Ballots
 MAX_EXHAUSTIVE = 16
 """Subsets fit 16 bits, and sums of values are exact in FP32."""
 
-# Products of this size stay in the processor's cache.
-_CELLS_AT_ONCE = 1 << 17
-_SUBSETS_AT_ONCE = 2048
+# So that the arrays stay in the processor's cache, and a count fits a byte.
+_DUELS_AT_ONCE = 128
+_LOW_BITS = 10
 
 
 @cache
@@ -86,16 +86,21 @@ def _contests(ballots: Ballots, plates: np.ndarray, strategy: str) -> tuple[np.n
     return plates[at], characters[0, at, positions], characters[1:, at, positions]
 
 
+@np.errstate()  # which restores the buffer's size
 def _count_all_won(duels: np.ndarray) -> np.ndarray:
     """`duels` is indexed by plate, duel and member."""
+    # numpy would copy broadcast rows shorter than its buffer, which doubles the time.
+    np.setbufsize(256)
     plates, size, members = duels.shape
-    counts = np.zeros(1 << members, int)
-    step = max(1, _CELLS_AT_ONCE // _SUBSETS_AT_ONCE // size)
-    for first in range(0, len(counts), _SUBSETS_AT_ONCE):
-        some = slice(first, first + _SUBSETS_AT_ONCE)
-        subsets = membership(members)[some].T.astype(np.float32, order="C")
-        for start in range(0, plates, step):
-            won = duels[start : start + step].reshape(-1, members) @ subsets > 0
-            right = won.reshape(-1, size, won.shape[1]).all(axis=1)
-            counts[some] += right.view(np.uint8).sum(axis=0, dtype=np.uint8)
-    return counts
+    # A sum is that of the subset's low bits plus that of its high bits, so two small products do.
+    low = min(members, _LOW_BITS)
+    lows, highs = (membership(bits).T.astype(np.float32) for bits in (low, members - low))
+    counts = np.zeros((highs.shape[1], lows.shape[1]), int)
+    step = max(1, _DUELS_AT_ONCE // size)
+    for start in range(0, plates, step):
+        some = duels[start : start + step].reshape(-1, members)
+        low_sums, high_sums = some[:, :low] @ lows, some[:, low:] @ highs
+        won = low_sums[:, None, :] > -high_sums[:, :, None]
+        right = won.reshape(-1, size, *counts.shape).all(axis=1)
+        counts += right.view(np.uint8).sum(axis=0, dtype=np.uint8)
+    return counts.ravel()

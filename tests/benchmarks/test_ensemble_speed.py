@@ -82,9 +82,9 @@ def eager_ensemble(names, device="cpu"):
     return lambda crop: Reading(vote(*zip(*(s(crop) for s in stages), strict=True), "mv-hc"), 0)
 
 
-def opened(recipe, sources, folder):
+def opened(recipe, sources, folder, threads=1):
     write_recipe(recipe, sources, folder)
-    return Ensemble(recipe.model_dump(mode="json"), str(folder), 1)
+    return Ensemble(recipe.model_dump(mode="json"), str(folder), threads)
 
 
 def measure(folder, export_folder, *arguments, **suite):
@@ -162,10 +162,10 @@ def test_exact_early_exit_gains_5x_as_predicted(
 
 
 def test_the_best_cascade_gains_15x_as_predicted(
-    benchmark, result, top_eight, the_papers_way, plates, export_folder, tmp_path
+    benchmark, result, the_papers_way, plates, export_folder, tmp_path
 ):
-    """The fastest that matches the eight on the validation plates."""
-    answer = search_result(result, Question(min_accuracy=top_eight[0].selection_rate)).answer
+    """The most accurate on the validation plates that is fast enough even if 10% slower."""
+    answer = search_result(result, Question(min_fps=1.1 * 15 * 1000 / the_papers_way.ms)).answer
     ensemble = opened(*recipe_of(answer, result, export_folder, "cascade"), tmp_path)
     found = quickest_pass(benchmark, ensemble, plates)
     benchmark.extra_info["plan"] = answer.plan.model_dump(include={"run_shares", "alone_above"})
@@ -173,6 +173,23 @@ def test_the_best_cascade_gains_15x_as_predicted(
     assert found.rate == pytest.approx(answer.plan.recognition_rate)
     assert gain >= 15 and points >= -0.5
     assert error <= 0.1
+
+
+def test_on_two_cores_side_by_side_beats_both_ways_of_taking_turns(
+    benchmark, result, top_eight, plates, export_folder, tmp_path
+):
+    _, members, rule = top_eight
+    parts, sources = parts_of(members, result, export_folder)
+    some = [dataset[::4] for dataset in plates]
+
+    def ensemble(threads, each):
+        fusion = rule.model_copy(update={"member_threads": each})
+        return opened(Recipe(name="top", members=parts, fusion=fusion), sources, tmp_path, threads)
+
+    one_thread, two_each = (read_all(ensemble(n, n), some).ms for n in (1, 2))
+    found = quickest_pass(benchmark, ensemble(2, 1), some).ms
+    benchmark.extra_info.update(side_by_side=found, one_thread=one_thread, two_each=two_each)
+    assert found < min(one_thread, two_each)
 
 
 def test_the_default_reader_is_10x_pp_ocr_with_half_its_errors(benchmark, plates, tmp_path):

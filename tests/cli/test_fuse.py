@@ -91,6 +91,8 @@ def test_a_run_ends_with_its_fusion_only_if_it_has_two_readers(tmp_path, capfd):
 def test_a_timing_on_a_busy_machine_is_flagged_wherever_it_is_used(cli, run):
     result = trio()
     result.entries[1].core_wait_share = 0.3
+    result.entries[2].flags = {"throttled": "Cool the board."}
     write_result(result, run)
-    assert "busy while it timed b," in cli("fuse", run).stderr
+    remarks = cli("fuse", run).stderr
+    assert "busy while it timed b," in remarks and "c (throttled)" in remarks
     assert "busy machine" in run.with_name("run.v1-fusion.svg").read_text()
