@@ -9,6 +9,10 @@ class InputError(Exception):
     """Bad input. The message names the file or value, the cause and the fix."""
 
 
+class ConnectionLost(ConnectionError):
+    """A device stopped answering. No entry is to blame, so none is marked as failed."""
+
+
 def choices_hint(given: str, known: Iterable[str]) -> str:
     """The fix for a mistyped name: the nearest known one, or else all of them."""
     names = list(known)

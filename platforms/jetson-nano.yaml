@@ -4,7 +4,7 @@ hardware: {compatible: "jetson-nano|p3448|p3450|p3541"}
 threads: 4
 runtimes:
   tensorrt: [fp32, fp16]
-  onnxruntime: [fp32, int8]
+  onnxruntime: [fp32, fp16, int8]
   tflite: [fp32, fp16, int8]
 unsupported:
   tensorrt:

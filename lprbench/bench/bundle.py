@@ -105,8 +105,7 @@ def collect_bundle(folder: Path) -> Result:
         platform = _platform(folder, kept, stamp)
         tally = Tally(kept.order)
         for turn in tally.remaining_turns():
-            # A later round cannot stand in for a missing one.
-            if (path := folder / output_name(*turn)).exists() and tally.is_due(*turn):
+            if (path := folder / output_name(*turn)).exists():
                 tally.add(*turn, partial(_messages, path))
     except (ValueError, KeyError, TypeError, IndexError) as error:
         cause = (
@@ -117,7 +116,7 @@ def collect_bundle(folder: Path) -> Result:
             "with the release that made the bundle."
         ) from None
     entries = [entry for entry in tally.entries if entry.status != "ok" or entry.latency_ms]
-    complete = not any(tally.remaining_turns())
+    complete = not tally.count_remaining()
     update = {"platform": platform, "entries": entries, "complete": complete}
     return kept.order.header.model_copy(update=update)
 

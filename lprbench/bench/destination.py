@@ -29,9 +29,10 @@ class Destination:
         path = (
             self.out.with_stem(f"{self.out.stem}-{file_name_part(label)}") if several else self.out
         )
-        if not self.force:
-            refuse_overwrite(path)
         journal = Journal(path)
+        # With its journal still there, the result is of a board that finished before the others.
+        if not self.force and journal.plan_sha256() != plan_sha256:
+            refuse_overwrite(path)
         if not stack.enter_context(journal.claimed()):
             raise InputError(f"A run that is going on writes {path}. Choose another --out.")
         if not self.force and journal.has_entries() and journal.plan_sha256() != plan_sha256:
@@ -47,8 +48,7 @@ class Destination:
         unfinished = sorted(RESULTS_FOLDER.glob(f"*.json{JOURNAL_SUFFIX}"), reverse=True)
         for path in () if self.force else unfinished:
             journal = Journal(path.with_suffix(""))
-            same = journal.plan_sha256() == plan_sha256 and not journal.result_path.exists()
-            if same and stack.enter_context(journal.claimed()):
+            if journal.plan_sha256() == plan_sha256 and stack.enter_context(journal.claimed()):
                 return journal
         stamped = stamped_name(suite, label)
         names = (f"{stamped}-{number}" if number > 1 else stamped for number in count(1))

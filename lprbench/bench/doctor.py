@@ -31,7 +31,7 @@ _LOW_DISK_BYTES = 2e9
 _PACKAGES = {"numpy": "numpy", "cv2": "opencv-python-headless"}
 _INSTALL = {
     "onnxruntime": "pip install onnxruntime (onnxruntime-gpu for CUDA)",
-    "tflite": "pip install ai-edge-litert (tflite-runtime on Python 3.6)",
+    "tflite": "pip install ai-edge-litert (PyPI has none for Python 3.6)",
     "openvino": "pip install openvino",
     "tensorrt": "pip install tensorrt (on a Jetson: sudo apt install python3-libnvinfer)",
 }
@@ -101,7 +101,7 @@ def _runtimes(
     suite = Suite(name="doctor", models=("crnn-mini",), runtimes=tuple(runtimes), timing=_BRIEF)
     suite = suite.model_copy(update={"leave_out": ("fp16", "bf16", "int8", "fp16+int8")})
     plan = make_plan(suite, platformdirs.user_cache_path("lprbench") / "doctor")
-    session.lock(False, partial(observer.note, "Waiting for a run on this device to end."))
+    session.lock(True, partial(observer.note, "Waiting for a run on this device to end."))
     preparation = Preparation(plan, stock_up(plan, (), store, observer), Workshop(plan), board)
     order = preparation.order(line_up(plan, board), platform, observer)
     session.upload(order.files, session.lacking(order.files), lambda _: None)

@@ -22,7 +22,7 @@ from lprbench import device
 from lprbench.bench.boards import Board
 from lprbench.device.control import bootstrap
 from lprbench.device.control.supervise import encode
-from lprbench.errors import InputError
+from lprbench.errors import ConnectionLost, InputError
 from lprbench.processes import describe_death
 
 Message = dict[str, Any]
@@ -31,10 +31,6 @@ Message = dict[str, Any]
 PATIENCE_S = 120.0
 _PINGS_A_PATIENCE = 8
 _FAREWELL_S = 30
-
-
-class ConnectionLost(ConnectionError):
-    """No entry is to blame, so none is marked as failed."""
 
 
 class Link:
@@ -142,7 +138,10 @@ class Link:
                 return
 
     def _loss(self) -> ConnectionLost:
-        return ConnectionLost(f"The connection to {self._name} was lost ({self._cause()}).")
+        return ConnectionLost(
+            f"The connection to {self._name} was lost ({self._cause()}). Give the same command "
+            "again; on a poor link, --keep-images saves sending them anew."
+        )
 
     def _cause(self) -> str:
         if self._fell_silent:

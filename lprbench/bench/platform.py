@@ -81,7 +81,9 @@ def load_platform(name_or_path: str, local: bool = True) -> Platform:
     content = {"name": path.stem} | read_yaml(path)
     # A file of one's own may change a shipped platform, but cannot give its name to other hardware.
     if namesake := shipped_files("platforms").get(str(content["name"]).lower()):
-        content.setdefault("hardware", read_yaml(namesake).get("hardware", {}))
+        own = content.get("hardware") or {}
+        if isinstance(own, dict):
+            content["hardware"] = own | read_yaml(namesake).get("hardware", {})
     platform = validate(content, Platform, str(path))
     if local and platform.python:
         return platform.model_copy(update={"python": local_python(platform.python, path.parent)})

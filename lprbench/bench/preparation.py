@@ -158,7 +158,7 @@ class Preparation:
         entry.params = None if None in counts else sum(filter(None, counts))
         assignment.alphabet = _alphabet([member.contract for member in recipe.members])
         assignment.tracking = content["tracking"]
-        return _runs(parts) | {"recipe": content, "folder": ""}
+        return _runs(parts) | {"recipe": content}
 
     def _recipe(self, planned: PlannedEntry) -> tuple[Recipe, list[Path]]:
         """With the folder of each of its parts."""

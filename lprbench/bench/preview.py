@@ -39,7 +39,7 @@ def preview_plan(plan: Plan, boards: Sequence[Board], observer: Observer) -> lis
         sessions = [connect(stack, board, store.folder.parent) for board in boards]
         lineups = [line_up(plan, board) for board in boards]
         tasks = {each.entry.task for lineup in lineups for each in lineup}
-        stock, workshop = stock_up(plan, tasks, store, observer), Workshop(plan)
+        stock, workshop = stock_up(plan, tasks, store, observer, detect=False), Workshop(plan)
         previews = []
         for session, lineup in zip(sessions, lineups, strict=True):
             board = session.board

@@ -10,19 +10,20 @@ from pathlib import Path
 from lprbench.bench.boards import Board
 from lprbench.bench.destination import Destination
 from lprbench.bench.lineup import line_up
-from lprbench.bench.link import ConnectionLost, Link
+from lprbench.bench.link import Link
 from lprbench.bench.observer import Observer
 from lprbench.bench.order import Order
 from lprbench.bench.plan import Plan
 from lprbench.bench.preparation import Preparation
 from lprbench.bench.session import Session
 from lprbench.bench.stock import stock_up
-from lprbench.bench.tally import Tally
+from lprbench.bench.tally import Tally, rounds_done
 from lprbench.bench.workshop import Workshop
 from lprbench.bench.workspace import open_workspace
-from lprbench.errors import InputError
+from lprbench.errors import ConnectionLost, InputError
 from lprbench.results.journal import Journal
 from lprbench.results.schema import Entry, Result
+from lprbench.results.store import write_result
 
 _WAITING = "Waiting for another run on this device to end."
 
@@ -79,6 +80,9 @@ def run_plan(
             run.session.link.close()
         for future in [pool.submit(carry_out) for run, carry_out in work if run not in local]:
             future.result()
+        # Until all are done, a finished board's journal is what lets the same command pass it by.
+        for run in runs if all(run.result for run in runs) else ():
+            run.journal.path.unlink()
     return runs
 
 
@@ -104,21 +108,22 @@ def _carry_out(run: BoardRun, order: Order, observer: Observer, keep_images: boo
         tally = Tally(order, _earlier_entries(run, order, observer))
         header = order.header.model_copy(update={"plan_sha256": run.plan_sha256})
         run.journal.start(header, [e for e in tally.entries if e.status != "ok" or e.latency_ms])
-        if not session.board.is_local:
+        if tally.count_remaining() and not session.board.is_local:
             session.lock(keep_images, partial(observer.note, _WAITING))
             upload = session.lacking(order.files)
             megabytes = sum(upload.sizes.values()) / 1e6
             observer.note(f"Sending {len(upload.sizes):,} files, {megabytes:,.1f} MB.")
             observer.begin("Sending", len(upload.sizes))
             session.upload(order.files, upload, observer.advance)
-        observer.begin("Measuring", len(list(tally.remaining_turns())))
+        observer.begin("Measuring", tally.count_remaining())
         for turn in tally.remaining_turns():
             observer.describe(order.title(*turn))
             entry = tally.add(*turn, partial(session.run, order.job(*turn)))
-            run.journal.add(entry, with_answers=turn[1] == 0 or entry.status != "ok")
+            run.journal.add(entry, with_answers=rounds_done(entry) <= 1)
             observer.advance(1)
+        session.abandon_job()
         run.result = order.header.model_copy(update={"entries": tally.entries})
-        run.journal.finish(run.result)
+        write_result(run.result, run.path)
     except (ConnectionLost, InputError) as error:
         run.error = error
     if not session.board.is_local:
@@ -140,7 +145,7 @@ def _earlier_entries(run: BoardRun, order: Order, observer: Observer) -> list[En
 
 def _mention_journals(runs: Sequence[BoardRun], observer: Observer) -> None:
     for run in runs:
-        if run.journal.has_entries():
+        if not run.result and run.journal.has_entries():
             observer.note(
                 f"The run stopped early. What it measured is in {run.journal.path}, "
                 "and the same command goes on from there."

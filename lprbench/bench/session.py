@@ -14,6 +14,7 @@ from lprbench.errors import InputError
 from lprbench.processes import describe_death
 
 _PIECE_BYTES = 256 << 10
+_NAMES_A_REQUEST = 2000
 _SPARE_DISK_BYTES = 100_000_000
 _LOCK_POLL_S = 1
 
@@ -58,9 +59,13 @@ class Session:
 
     def lacking(self, files: Mapping[str, Path]) -> Upload:
         sizes = {name: path.stat().st_size for name, path in files.items()}
-        self.link.send("missing", sizes=sizes)
-        answer = self.link.receive()
-        return Upload({name: sizes[name] for name in answer["names"]}, answer["free_bytes"])
+        pairs, lacking = list(sizes.items()), {}
+        # In batches, since one long line on a slow link would pass for silence.
+        for start in range(0, len(pairs) or 1, _NAMES_A_REQUEST):
+            self.link.send("missing", sizes=dict(pairs[start : start + _NAMES_A_REQUEST]))
+            answer = self.link.receive()
+            lacking |= {name: sizes[name] for name in answer["names"]}
+        return Upload(lacking, answer["free_bytes"])
 
     def upload(
         self, files: Mapping[str, Path], upload: Upload, advance: Callable[[int], None]
@@ -89,7 +94,7 @@ class Session:
         return self.link.receive()["held"]
 
     def _messages(self, job: Job) -> Iterator[Message]:
-        self._abandon_job()
+        self.abandon_job()
         self._job_is_open = True
         self.link.send("run", job=job)
         return until_the_end(iter(self._next_of_job, None))
@@ -99,7 +104,7 @@ class Session:
         self._job_is_open = message["event"] not in ENDINGS
         return message
 
-    def _abandon_job(self) -> None:
+    def abandon_job(self) -> None:
         """A job that failed its parity check was not heard out."""
         if self._job_is_open:
             self.link.send("stop")

@@ -54,11 +54,10 @@ def add_process(entry: Entry, message: Message) -> None:
 
 def add_soak(entry: Entry, soak: Soak) -> None:
     entry.soak = soak
-    causes = flags_for(soak.conditions) if soak.conditions else {}
+    entry.flags = entry.flags | (flags_for(soak.conditions) if soak.conditions else {})
     if entry.fps and soak.fps < (1 - _MAX_SLOWING) * entry.fps:
-        advice = " ".join(causes.values()) or "Plan with the sustained figure."
         slowing = f"After {soak.seconds:.0f} s of work it is {1 - soak.fps / entry.fps:.0%} slower."
-        entry.flags = entry.flags | {"slows": f"{slowing} {advice}"}
+        entry.flags = entry.flags | {"slows": f"{slowing} Plan with the sustained figure."}
 
 
 def _interval(means: list[float]) -> tuple[float, float] | None:

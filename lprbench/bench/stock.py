@@ -15,7 +15,7 @@ from lprbench.bench.staging import (
     StagedSweep,
     stage_dataset,
 )
-from lprbench.data.jitter import SWEEP, can_be_jittered, jittered
+from lprbench.data.jitter import SWEEP, box_note, can_be_jittered, jittered
 from lprbench.data.records import Dataset
 from lprbench.models.contract import Task
 from lprbench.results.record import ScoredSplit
@@ -36,7 +36,9 @@ class Stock:
         if task == "pipeline":
             return timing_frames(files)
         count = min(len(files), _TIMING_IMAGES[task])
-        return [files[index * len(files) // count] for index in range(count)]
+        # In an order of which every start is spread too, since a slow entry gets no further.
+        order = sorted(range(count), key=lambda index: f"{index:b}"[::-1])
+        return [files[index * len(files) // count] for index in order]
 
 
 def files_of(staged: StagedDataset, split: ScoredSplit, task: str) -> list[str]:
@@ -49,9 +51,11 @@ def count_images(files: list[str]) -> int:
     return len(files) - files.count(SEQUENCE_START)
 
 
-def stock_up(plan: Plan, tasks: Collection[str], store: ImageStore, observer: Observer) -> Stock:
+def stock_up(
+    plan: Plan, tasks: Collection[str], store: ImageStore, observer: Observer, detect: bool = True
+) -> Stock:
     needs = {_MODELS_OF[task] for task in tasks if task in _MODELS_OF}
-    cropper = open_cropper(plan) if "ocr" in needs else None
+    cropper = open_cropper(plan) if detect and "ocr" in needs else None
     datasets = []
     for planned in plan.datasets:
         dataset = planned.dataset
@@ -74,6 +78,7 @@ def _stage_sweep(
     if not can_be_jittered(dataset):
         staged.record.notes.append("A sweep needs a box for every plate text, so it has none.")
         return
+    staged.record.notes.append(box_note(dataset))
     images = len(SWEEP) * len(dataset.split("test"))
     observer.begin(f"Displacing the boxes of {dataset.name}", images)
     for kind, pixels in SWEEP:

@@ -17,39 +17,60 @@ from lprbench.results.conditions import Energy
 from lprbench.results.schema import Entry, Parity, Soak
 
 _MAX_REASON_LENGTH = 400
-_FOLDERS_OF_A_PATH = re.compile(r"(?<![\w/.])(?:/|[A-Za-z]:\\)(?:[^/\\\n:'\"]+[/\\])+")
+_FOLDERS_OF_A_PATH = re.compile(r"(?<![\w/.])(?:/|[A-Za-z]:\\)(?:(?:[^/\\\n:'\"]|'\w)+[/\\])+")
+
+
+class _OtherSoftware(WorkerError):
+    """Figures from two installations must not be averaged."""
 
 
 class Tally:
     def __init__(self, order: Order, earlier: Iterable[Entry] = ()) -> None:
-        """`earlier` are an interrupted run's entries. Those of the very same files are kept."""
+        """`earlier` are an interrupted run's entries. Those measured on the same files are kept."""
         self._order = order
-        kept = {(entry.key, entry.artefact_sha256): entry for entry in earlier}
+        kept = {
+            (entry.key, entry.artefact_sha256): entry for entry in earlier if entry.status == "ok"
+        }
         self.entries = [
             kept.get((each.entry.key, each.entry.artefact_sha256), each.entry)
             if each.job
             else each.entry
             for each in order.assignments
         ]
+        self._resumed = {index for index, entry in enumerate(self.entries) if rounds_done(entry)}
 
     def remaining_turns(self) -> Iterator[tuple[int, int]]:
-        for index, round_number in self._order.turns():
+        # The second time is for entries that had to start again.
+        for index, round_number in 2 * list(self._order.turns()):
             entry = self.entries[index]
-            if entry.status == "ok" and round_number >= rounds_done(entry):
+            if entry.status == "ok" and rounds_done(entry) == round_number:
                 yield index, round_number
 
-    def is_due(self, index: int, round_number: int) -> bool:
-        return rounds_done(self.entries[index]) == round_number
+    def count_remaining(self) -> int:
+        measured = (entry for entry in self.entries if entry.status == "ok")
+        return sum(self._order.rounds - rounds_done(entry) for entry in measured)
 
     def add(self, index: int, round_number: int, listen: Callable[[], Iterable[Message]]) -> Entry:
         """A worker that fails, in whichever round, leaves its entry without figures."""
         assignment = self._order.assignments[index]
         try:
+            self._require_sound_parts(assignment.entry)
             entry = self._absorb(assignment, self.entries[index], listen(), round_number == 0)
+        except _OtherSoftware as error:
+            entry = assignment.entry if index in self._resumed else failed(assignment.entry, error)
+            self._resumed.discard(index)
         except WorkerError as error:
             entry = failed(assignment.entry, error)
         self.entries[index] = entry
         return entry
+
+    def _require_sound_parts(self, whole: Entry) -> None:
+        if whole.composition:
+            labels = {*whole.composition.members, whole.composition.detector}
+            for part in self.entries:
+                same = part.label in labels and part.key[2:] == whole.key[2:]
+                if same and part.status == "failed" and not part.composition:
+                    raise WorkerError(f"its part {part.label} failed: {part.reason}")
 
     def _absorb(
         self, assignment: Assignment, before: Entry, messages: Iterable[Message], first: bool
@@ -60,6 +81,8 @@ class Tally:
         answers: list[list[Any]] = [[] for _ in assignment.scored]
         found: list[np.ndarray] = []
         for message in messages:
+            if not first and not message.get("versions", {}).items() <= entry.versions.items():
+                raise _OtherSoftware("the device's software changed between its processes")
             match message["event"]:
                 case "measured":
                     add_process(entry, message)

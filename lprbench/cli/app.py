@@ -25,7 +25,7 @@ from lprbench.cli import (
 )
 from lprbench.cli.terminal import warn
 from lprbench.device.control.signals import leave_on_signals
-from lprbench.errors import InputError
+from lprbench.errors import ConnectionLost, InputError
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command("models")(models.models)
@@ -67,6 +67,9 @@ def main() -> None:
     except InputError as error:
         warn(f"Error: {error}")
         sys.exit(2)
+    except ConnectionLost as error:
+        warn(f"Error: {error}")
+        sys.exit(1)
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         warn(f"Error: {place}{error.strerror or error}. Check the path, its rights and the disk.")

@@ -55,7 +55,7 @@ def export(
     options.require_dataset_for(layout, encoding, dataset)
     chosen = load_suite(suite) if suite else None
     of_suite = [*filter(None, [chosen.detector]), *chosen.models] if chosen else []
-    models = resolve_models(model or of_suite or catalogue_names())
+    models = resolve_models(model or (of_suite if chosen else catalogue_names()))
     precisions = [each.value for each in precision or []] or (chosen.precisions if chosen else ())
     datasets = [load_dataset(dataset, layout, encoding)] if dataset else []
     calibration = without_test_plates(datasets, datasets)

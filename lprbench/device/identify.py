@@ -17,12 +17,10 @@ _PHRASES = {
 }
 
 
-def mismatch(rule: Mapping[str, Optional[str]], machine: Mapping[str, Any]) -> Optional[str]:
+def mismatch(rule: Mapping[str, str], machine: Mapping[str, Any]) -> Optional[str]:
     """Why the machine is not the hardware that the rule's regular expressions describe, or None."""
     for fact, pattern in rule.items():
         differs, absent = _PHRASES[fact]
-        if pattern is None:
-            continue
         value = machine.get(fact)
         if not value:
             return absent

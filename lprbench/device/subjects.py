@@ -31,6 +31,9 @@ class Subject(abc.ABC):
         self.answer(image)
         return (perf_counter() - started,)
 
+    def prepare_for(self, images: List[np.ndarray]) -> None:  # noqa: B027
+        """Opens what would otherwise open with the first image to need it."""
+
     def start_sequence(self) -> None:  # noqa: B027
         """Only a pipeline remembers earlier images."""
 
@@ -114,20 +117,25 @@ class PipelineSubject(Subject):
         laps = [self._pipeline.laps[name] for name in self.shares[:-1]]
         return (*laps, whole - sum(laps))
 
+    def prepare_for(self, images: List[np.ndarray]) -> None:
+        for image in images:
+            self._pipeline.detector.open_for(image)
+
     def start_sequence(self) -> None:
         self._pipeline.start_sequence()
 
 
 def open_subject(job: Dict[str, Any]) -> Subject:
+    """A job gives each file's whole path, so there is no folder to name."""
     if "recipe" not in job:
         return ModelSubject(open_part(job["part"], "", job["threads"]))
     if job["task"] == "ensemble":
-        return EnsembleSubject(Ensemble(job["recipe"], job["folder"], job["threads"]))
-    return PipelineSubject(Pipeline(job["recipe"], job["folder"], job["threads"]))
+        return EnsembleSubject(Ensemble(job["recipe"], "", job["threads"]))
+    return PipelineSubject(Pipeline(job["recipe"], "", job["threads"]))
 
 
 def build_engines(job: Dict[str, Any]) -> None:
     """Opening does it. A pipeline would open a detector only when an image needs its shape."""
     open_subject(job)
     for part in job["recipe"]["detectors"] if job["task"] == "pipeline" else ():
-        open_part(part, job["folder"], job["threads"])
+        open_part(part, "", job["threads"])

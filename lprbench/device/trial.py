@@ -2,6 +2,7 @@
 
 import itertools
 import platform
+import sys
 import time
 from typing import Any, Callable, Dict, Iterator, List, Optional, Sequence
 
@@ -20,6 +21,7 @@ from .subjects import Subject
 Job = Dict[str, Any]
 
 _SAMPLE_BYTES = 192 << 20
+_RUNTIMES = ("onnxruntime", "openvino", "tensorrt", "torch", "ai_edge_litert", "tflite_runtime")
 
 
 class Trial:
@@ -30,10 +32,13 @@ class Trial:
         self._uses_gpu = job["uses_gpu"]
         self._sample = _load_sample(job["timing_list"])
         self._images = [image for image in self._sample if image is not None]
+        # What an ensemble or a pipeline costs depends on the image, so each must count equally.
+        self._pass = len(self._images) if "recipe" in job else 1
         self._gauge = MemoryGauge(held_bytes=sum(image.nbytes for image in self._images[1:]))
         self._available_before = available_memory_bytes()
         started = time.perf_counter()
         self.subject = opener(job)
+        self.subject.prepare_for(self._images)
         opened = time.perf_counter()
         self.subject.answer(self._images[0])
         self._start_up_ms = {
@@ -45,12 +50,10 @@ class Trial:
     def measure(self) -> Dict[str, Any]:
         method = self._job["timing"]
         steady = Timer(self._calls(self._keep_alive)).warm_up(method["warmup_s"])
-        # What an ensemble or a pipeline costs depends on the image, so each must count equally.
-        whole_passes = len(self._images) if "recipe" in self._job else 1
         watch = Watch(self._uses_gpu)
         timer = Timer(self._calls(watch.sample, self._keep_alive))
         started, waited_before = time.perf_counter(), seconds_waited_for_a_core()
-        samples = timer.repeat(method["measure_s"], method["min_iterations"], whole_passes)
+        samples = timer.repeat(method["measure_s"], method["min_iterations"], self._pass)
         elapsed, waited = time.perf_counter() - started, seconds_waited_for_a_core()
         memory = self._gauge.read()
         wait_share = None
@@ -58,6 +61,7 @@ class Trial:
             wait_share = max(0, waited - waited_before) / elapsed / self._job["threads"]
         return {
             "shares_ms": dict(zip(self.subject.shares, (1000 * np.array(samples)).T.tolist())),
+            "versions": _versions(),
             "steady": steady,
             "conditions": watch.finish(),
             "means": dict(self._start_up_ms, core_wait_share=wait_share),
@@ -67,20 +71,22 @@ class Trial:
     def soak(self, seconds: float) -> Dict[str, Any]:
         watch = Watch(self._uses_gpu)
         figures = Timer(self._calls(watch.sample, self._keep_alive)).soak(seconds)
-        return {"soak": dict(figures, conditions=watch.finish())}
+        return {"soak": dict(figures, conditions=watch.finish()), "versions": _versions()}
 
     def energy(self) -> Optional[Dict[str, Any]]:
         seconds = self._job["timing"]["energy_s"]
         meter = find_meter(self._uses_gpu) if seconds else None
         if meter is None:
             return None
-        return measure_energy(meter, self._calls(self._keep_alive).__next__, seconds)
+        calls = self._calls(self._keep_alive)
+        energy = measure_energy(meter, lambda: list(itertools.islice(calls, self._pass)), seconds)
+        if energy:
+            energy.update(joules=energy["joules"] / self._pass, calls=energy["calls"] * self._pass)
+        return energy
 
     def describe(self) -> Dict[str, Any]:
         facts = self.subject.describe(self._images[0])
-        facts["versions"].update(
-            python=platform.python_version(), numpy=np.__version__, opencv=cv2.__version__
-        )
+        facts["versions"] = dict(_versions(), **facts["versions"])
         return dict({"threads": self._job["threads"]}, **facts)
 
     def _gpu_memory(self) -> Dict[str, Optional[int]]:
@@ -98,12 +104,21 @@ class Trial:
         return map(self.subject.timed, images)
 
 
+def _versions() -> Dict[str, str]:
+    modules = {name: sys.modules[name] for name in _RUNTIMES if name in sys.modules}
+    versions = {name.replace("_", "-"): str(each.__version__) for name, each in modules.items()}
+    python = platform.python_version()
+    return dict(versions, python=python, numpy=np.__version__, opencv=cv2.__version__)
+
+
 def _load_sample(listing: str) -> List[Optional[np.ndarray]]:
     sample: List[Optional[np.ndarray]] = []
     size = 0
     for image in listed_images(listing):
         if size > _SAMPLE_BYTES:
-            break
+            # A sequence that is cut short is mostly its costly start.
+            starts = [at for at, each in enumerate(sample) if each is None]
+            return sample[: starts[-1]] if image is not None and starts[1:] else sample
         sample.append(image)
         size += 0 if image is None else image.nbytes
     return sample

@@ -73,7 +73,7 @@ def _work(job: Job, opener: Callable[[Job], Subject], channel: Channel) -> None:
     os.environ[TRY_UNSUPPORTED] = "1" if job["try_unsupported"] else ""
     # Imported first, so that the libraries count neither as load time nor as the model's memory.
     for runtime, device in job["adapters"]:
-        adapter_for(runtime, device)
+        adapter_for(runtime, device).preload()
     if job.get("only_open"):
         build_engines(job)
         return

@@ -9,7 +9,7 @@ from filelock import FileLock, Timeout
 
 from lprbench.files import write_atomically
 from lprbench.results.schema import Entry, Result
-from lprbench.results.store import JOURNAL_SUFFIX, load_result, write_result
+from lprbench.results.store import JOURNAL_SUFFIX, load_result
 
 
 class Journal:
@@ -59,7 +59,3 @@ class Journal:
         unchanged = set() if with_answers else {"readings", "sightings"}
         with self.path.open("a", encoding="utf-8") as file:
             file.write(entry.model_dump_json(exclude=unchanged) + "\n")
-
-    def finish(self, result: Result) -> None:
-        write_result(result, self.result_path)
-        self.path.unlink(missing_ok=True)

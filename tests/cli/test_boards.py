@@ -61,8 +61,16 @@ def test_a_suite_reads_alike_locally_over_ssh_and_by_bundle(run, cli, server, tm
     for result, way in ((local, "local"), (remote, "ssh"), (bundled, "bundle")):
         assert result["platform"]["connection"] == way and result["complete"]
         assert [len(e["latency_ms"]["process_means"]) for e in result["entries"]] == [2, 2]
-    for private in ("board", "127.0.0.1", "집", str(tmp_path)):
-        assert f'"{private}' not in json.dumps(remote, ensure_ascii=False).replace('"board":', "")
+
+
+def test_a_result_names_no_host_and_no_folder_even_where_a_worker_fails(run, server):
+    crash = "import os\nif module == 'device.worker': open(os.path.abspath('lost.txt'))"
+    become(server, "raspberry-pi-5", patch=crash)
+    _, result = run("--host", "board", **ONNX)
+    assert "lost.txt" in result["entries"][0]["reason"]
+    text = json.dumps(result, ensure_ascii=False).replace('"board":', "")
+    for private in ("board", "127.0.0.1", "집", "pi's", server.folder.parent.name):
+        assert private not in text
 
 
 def test_a_nano_under_python_36_gives_its_power_mode_energy_and_int8_row(run, server):
@@ -143,7 +151,7 @@ def test_a_wrong_board_gets_one_line_and_no_result(run, server, tmp_path, argume
     assert re.search(message, outcome.stderr) and not list(tmp_path.glob("*result*"))
 
 
-@pytest.mark.parametrize("blow", ["ctrl-c", "kill -9", "dropped connection"])
+@pytest.mark.parametrize("blow", ["ctrl-c", "kill", "kill -9", "dropped connection"])
 def test_an_interrupted_run_leaves_no_worker_and_resumes(cli, server, tmp_path, artefacts, blow):
     # The second worker stalls, once.
     stall = (
@@ -162,12 +170,19 @@ def test_an_interrupted_run_leaves_no_worker_and_resumes(cli, server, tmp_path, 
         )
         if blow == "ctrl-c":
             os.killpg(host.pid, signal.SIGINT)
+        elif blow == "kill":
+            for number in range(2000):
+                (server.board_folder / "images" / str(number)).touch()
+            host.terminate()
         elif blow == "kill -9":
             host.kill()
         else:
             for session in server.sessions():
                 session.kill()
-    assert host.returncode == {"ctrl-c": 130, "kill -9": -9, "dropped connection": 1}[blow]
+    assert (
+        host.returncode
+        == {"ctrl-c": 130, "kill": 143, "kill -9": -9, "dropped connection": 1}[blow]
+    )
     wait_until(lambda: not server.workers(), 20)
     assert not (server.board_folder / "images").exists()
     (journal,) = (tmp_path / "results").glob("*.jsonl")
@@ -243,3 +258,14 @@ def test_doctor_says_that_a_board_is_not_what_it_should_be_and_lacks_numpy(cli, 
     outcome = cli("doctor", "--host", "jetson-nano=board")
     assert outcome.code == 1 and "--platform raspberry-pi-5" in outcome.stdout
     assert "pip install numpy" in outcome.stdout
+
+
+def test_a_finished_board_is_passed_by_when_another_resumes(run, server, tmp_path):
+    drop = f"import os\nif module == 'device.worker' and not os.path.exists('{tmp_path}/up'):"
+    become(server, "raspberry-pi-5", patch=f"{drop} os.kill(os.getppid(), 9)")
+    boards = ["--platform", "cpu", "--host", "raspberry-pi-5=board"]
+    assert run(*boards, **ONNX)[0].code == 1
+    finished = load_result(tmp_path / "result-cpu.json").entries
+    (tmp_path / "up").touch()
+    assert run(*boards, **ONNX)[0].code == 0 and not list(tmp_path.glob("*.jsonl"))
+    assert load_result(tmp_path / "result-cpu.json").entries == finished

@@ -106,3 +106,16 @@ def test_a_journal_resumes_only_the_very_same_run(run, tmp_path):
     assert outcome.code == 2 and "images have changed" in outcome.stderr
     assert (tmp_path / "result.json.jsonl").read_bytes() == journal
     assert run("--python", python, "--force", **suite)[0].code == 0
+
+
+def test_a_resumed_entry_starts_again_if_its_runtime_was_upgraded(run, tmp_path):
+    count = f"import os; log = open('{tmp_path}/log', 'a'); log.write('.'); log.flush()"
+    stop_or_upgrade = (
+        f"{count}\n        if log.tell() == 2: os.kill(os.getppid(), 9)"
+        "\n        if log.tell() > 2: sys.modules['onnxruntime'].__version__ = '99'"
+    )
+    python = patched_python(tmp_path / "python", ON_OPENING.format(stop_or_upgrade))
+    assert run("--python", python, "--processes", 2, **ONNX)[0].code == 1
+    (entry,) = run("--python", python, "--processes", 2, **ONNX)[1]["entries"]
+    assert entry["versions"]["onnxruntime"] == "99" and entry["accuracy"]
+    assert len(entry["latency_ms"]["process_means"]) == 2

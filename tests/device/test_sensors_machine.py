@@ -78,7 +78,7 @@ def test_a_mismatch_says_what_the_machine_is():
     assert mismatch({"board": "Jetson"}, pi) == "its board is 'Pi 5'"
     assert mismatch(RULES["jetson-nano"], pi) == "its board is 'Pi 5' (raspberrypi,5-model-b)"
     assert mismatch({"machine": "aarch", "gpu": ".*"}, pi) == "it has no NVIDIA GPU"
-    assert mismatch({"machine": "aarch", "gpu": None}, pi) is None
+    assert mismatch({"machine": "aarch"}, pi) is None
 
 
 def test_jetson_clocks_pins_only_when_the_gpu_is_pinned_too(tmp_path, monkeypatch):

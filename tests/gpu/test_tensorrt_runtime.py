@@ -12,9 +12,10 @@ import pytest
 from lprbench.device.runtimes.base import Unsupported
 from lprbench.device.runtimes.engine_cache import CacheSlot
 from lprbench.device.runtimes.tensorrt_runtime import TensorRtRuntime
-from tests.device.test_python36 import PACKAGE, interpreter
+from tests.device.test_python36 import PACKAGE
 from tests.gpu.fake_tensorrt import CUDA_VERSIONS, SHAPE, VERSIONS, make_tensorrt, write_graph
 from tests.gpu.installed import ROOT
+from tests.remote import python36
 
 BATCH = np.arange(6, dtype="float32").reshape(SHAPE)
 every_version = pytest.mark.parametrize("trt", VERSIONS, indirect=True)
@@ -220,7 +221,7 @@ print(json.dumps([runtime(batch).tolist(), runtime.describe(batch), len(trt._sta
 
 
 def test_it_runs_on_a_stock_nanos_python(tmp_path):
-    python = interpreter("LPRBENCH_TEST_PYTHON36_STOCK")
+    python = python36("LPRBENCH_TEST_PYTHON36_STOCK")
     printed = subprocess.check_output(
         [python, "-B", "-c", ON_A_NANO, write_graph(tmp_path / "m.onnx", types=["fp16"])],
         cwd=PACKAGE.parent,

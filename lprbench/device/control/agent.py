@@ -26,7 +26,7 @@ class Agent:
     def __init__(self, code_folder: str) -> None:
         self._code_folder = code_folder
         self._supervisor: Optional[Supervisor] = None
-        self._removes_images = False
+        self._removes_images = self._leaving = False
         self._writing = threading.Lock()
 
     def ping(self) -> None:
@@ -58,6 +58,8 @@ class Agent:
             self._supervisor.stop()
 
     def leave(self) -> None:
+        # The worker's death is not to be reported as its own fault.
+        self._leaving = True
         self.stop()
         if self._removes_images:
             shutil.rmtree(IMAGES, ignore_errors=True)
@@ -73,8 +75,9 @@ class Agent:
 
     def _write(self, line: bytes) -> None:
         with self._writing:
-            sys.stdout.buffer.write(line)
-            sys.stdout.buffer.flush()
+            if not self._leaving:
+                sys.stdout.buffer.write(line)
+                sys.stdout.buffer.flush()
 
 
 def serve(code_folder: str, patience_s: Optional[float]) -> None:

@@ -37,11 +37,11 @@ def main(folder: str) -> None:
         path = output_name(turn["entry"], turn["round"])
         if turn["entry"] in stopped:
             continue
-        if not os.path.exists(path):
+        # What failed before is tried again, since the user may have installed what it lacked.
+        if not os.path.exists(path) or _ending(path)["event"] != "done":
             _say("[{}/{}] {}".format(count, len(turns), turn["title"]))
             _record(choose_threads(dict(turn["job"], python=python), machine), path)
-        with open(path, encoding="utf-8") as file:
-            ending = json.loads(file.readlines()[-1])
+        ending = _ending(path)
         if ending["event"] != "done":
             stopped.add(turn["entry"])
             _say("{}: {}".format(turn["title"], ending.get("reason", ending["event"])))
@@ -78,6 +78,11 @@ def _record(job: Job, path: str) -> None:
         file.flush()
         os.fsync(file.fileno())
     os.replace(path + ".part", path)
+
+
+def _ending(path: str) -> Dict[str, Any]:
+    with open(path, encoding="utf-8") as file:
+        return json.loads(file.readlines()[-1])
 
 
 def _say(line: str) -> None:

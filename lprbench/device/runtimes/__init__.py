@@ -1,7 +1,7 @@
 """One adapter a runtime and device. Each is imported only when asked for: a board has few."""
 
 import importlib
-from typing import Callable
+from typing import Any
 
 from .base import Runtime, Unsupported
 
@@ -20,7 +20,8 @@ def open_runtime(
     return adapter_for(name, device)(path, threads, precision)
 
 
-def adapter_for(name: str, device: str) -> Callable[[str, int, str], Runtime]:
+def adapter_for(name: str, device: str) -> Any:
+    """A subclass of `Runtime`."""
     module, adapter = ADAPTERS[name, device]
     try:
         adapters = importlib.import_module("." + module, __name__)

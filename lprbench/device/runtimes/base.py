@@ -16,6 +16,10 @@ class Unsupported(Exception):
 class Runtime(abc.ABC):
     """An adapter is made from an artefact's path, a number of threads and its precision."""
 
+    @staticmethod  # noqa: B027
+    def preload() -> None:
+        """Loads what all models share, so that none is charged its time and memory."""
+
     @abc.abstractmethod
     def __call__(self, batch: np.ndarray) -> np.ndarray:
         """The network's first output, in host memory."""

@@ -1,5 +1,6 @@
 """TFLite files on LiteRT or tflite-runtime."""
 
+import importlib.util
 from typing import Any, Dict, Iterator, Sequence
 
 import numpy as np
@@ -12,6 +13,8 @@ try:
     _PACKAGE = ai_edge_litert
 except ImportError:
     # Its forerunner, which is all that some boards have.
+    if not importlib.util.find_spec("tflite_runtime"):
+        raise
     import tflite_runtime.interpreter
 
     _PACKAGE = tflite_runtime

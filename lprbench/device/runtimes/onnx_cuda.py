@@ -15,9 +15,9 @@ _FIRST_WITH_USE_TF32 = (1, 18)
 
 
 class OnnxCudaRuntime(Runtime):
-    def __init__(self, path: str, threads: int, precision: str) -> None:
-        self._path, self._threads = path, threads
-        self._gpu = require_gpu()
+    @staticmethod
+    def preload() -> None:
+        require_gpu()
         if _PROVIDER not in onnxruntime.get_available_providers():
             raise Unsupported(
                 "this onnxruntime has no CUDA provider. It shares its files with onnxruntime-gpu, "
@@ -27,6 +27,10 @@ class OnnxCudaRuntime(Runtime):
         if hasattr(onnxruntime, "preload_dlls"):
             # It finds the CUDA and cuDNN of pip's wheels, which the system's loader does not.
             onnxruntime.preload_dlls()
+
+    def __init__(self, path: str, threads: int, precision: str) -> None:
+        self.preload()
+        self._path, self._threads, self._gpu = path, threads, require_gpu()
         self._graph_session = _unless_refused(self._open_for_graph)
         # A CUDA graph is for one shape, which the model need not state, so the first call captures.
         self._run = self._capture if self._graph_session else bind_names(self._open())

@@ -1,6 +1,7 @@
 """OpenVINO on the CPU."""
 
 import sys
+from functools import lru_cache
 from typing import Any, Dict, Iterator
 
 import numpy as np
@@ -13,11 +14,16 @@ import openvino  # noqa: E402
 
 _MULTIPLYING_LAYERS = ("Convolution", "FullyConnected", "MatMul", "Gemm", "RNN", "Attention")
 _PRECISIONS = {"f32": "fp32", "f16": "fp16", "bf16": "bf16", "i8": "int8", "u8": "int8"}
+_core = lru_cache(maxsize=None)(openvino.Core)
 
 
 class OpenVinoRuntime(Runtime):
+    @staticmethod
+    def preload() -> None:
+        _core().get_property("CPU", "FULL_DEVICE_NAME")
+
     def __init__(self, path: str, threads: int, precision: str) -> None:
-        core = openvino.Core()
+        core = _core()
         native = core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
         if precision == "bf16" and "BF16" not in native:
             raise Unsupported("this CPU has no BF16 arithmetic")

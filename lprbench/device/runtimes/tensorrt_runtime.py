@@ -12,10 +12,15 @@ from .tensorrt_layers import engine_arithmetic
 
 
 class TensorRtRuntime(Runtime):
-    def __init__(self, path: str, threads: int, precision: str) -> None:
-        self._gpu = require_gpu()
+    @staticmethod
+    def preload() -> None:
+        require_gpu()
         forbid_tf32()
-        self._trt = import_tensorrt()
+        import_tensorrt()
+
+    def __init__(self, path: str, threads: int, precision: str) -> None:
+        self.preload()
+        self._gpu, self._trt = require_gpu(), import_tensorrt()
         self._cudart = Cudart()
         self._engine = Engine(self._trt, path, precision, self._gpu)
         self._context = self._engine.loaded.create_execution_context()
