@@ -14,14 +14,16 @@ MAX_FRAMES = 1_000_000
 
 # Threads that read neighbouring frames ask for them a little out of order.
 _KEPT_FRAMES = 8
-_OPEN_CLIPS = 2
-_decoding = threading.Lock()
+# Twice the threads that may each read a clip. One that was closed would be decoded from its start.
+_OPEN_CLIPS = 16
+_opening = threading.Lock()
 
 
 @dataclass(frozen=True, eq=False)
 class _Clip:
     file: str
     name: str
+    frames: int
 
 
 def frame_sources(file: str, name: str) -> tuple[list[Callable[[], np.ndarray]], str | None]:
@@ -32,13 +34,15 @@ def frame_sources(file: str, name: str) -> tuple[list[Callable[[], np.ndarray]],
             raise UnreadableVideo(name, f"is over the limit of {MAX_FRAMES:,} frames")
     if not video.frames_read:
         raise UnreadableVideo(name, "has no frames")
-    clip = _Clip(file, name)
-    return [partial(_frame, clip, index) for index in range(video.frames_read)], video.shortfall
+    clip = _Clip(file, name, video.frames_read)
+    return [partial(_frame, clip, index) for index in range(clip.frames)], video.shortfall
 
 
 def _frame(clip: _Clip, index: int) -> np.ndarray:
-    with _decoding:
-        frame = _cursor(clip).frame(index)
+    with _opening:
+        cursor = _cursor(clip)
+    with cursor.lock:
+        frame = cursor.frame(index)
     if frame is None:
         raise UnreadableImage(f"Frame {index} of {clip.name}", "cannot be decoded")
     return frame
@@ -48,16 +52,19 @@ class _Cursor:
     """Seeking is inexact in many formats, so it only goes forwards, or starts again."""
 
     def __init__(self, clip: _Clip) -> None:
-        self._open = partial(Video, clip.file, clip.name)
-        self._video = self._open()
+        self.lock = threading.Lock()
+        self._clip = clip
+        self._video: Video | None = None
         self._passed: dict[int, np.ndarray | None] = {}
 
     def frame(self, index: int) -> np.ndarray | None:
         if index in self._passed:
             return self._passed.pop(index)
-        if index < self._video.frames_read:
-            self._video = self._open()
         video = self._video
+        if video is None or index < video.frames_read:
+            video = Video(self._clip.file, self._clip.name)
+        # The decoder and its buffers go with the last frame.
+        self._video = video if index + 1 < self._clip.frames else None
         while (at := video.frames_read) < index:
             if at < index - _KEPT_FRAMES:
                 video.skip_frame()

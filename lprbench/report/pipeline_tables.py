@@ -1,9 +1,11 @@
 """A result's pipelines in the terminal."""
 
 from collections.abc import Iterator
+from statistics import fmean
 
 from rich.table import Table
 
+from lprbench.analysis.error_types import error_type
 from lprbench.report.cells import (
     MISSING,
     entry_form,
@@ -13,8 +15,9 @@ from lprbench.report.cells import (
     percent,
     three_digits,
 )
-from lprbench.results.pipeline import PipelineAccuracy, PlateRates
+from lprbench.results.pipeline import FrameLabels, PipelineAccuracy, PlateRates, Sightings, Vote
 from lprbench.results.schema import Entry, Result
+from lprbench.results.voted_texts import voted_texts
 
 _Scored = list[tuple[Entry, PipelineAccuracy]]
 _NAMES = ["Pipeline", "Runtime"]
@@ -24,13 +27,18 @@ def pipeline_tables(result: Result) -> Iterator[tuple[str, Table]]:
     """Each table with its heading."""
     entries = [each for each in result.entries if each.task == "pipeline" and each.status == "ok"]
     if timed := [entry for entry in entries if entry.latency_ms]:
-        yield f"Pipelines on {result.platform.title}: mean ms a frame, by stage", _speed(timed)
+        covered = " or ".join(dict.fromkeys(each.energy.covers for each in timed if each.energy))
+        energy = f". Joules cover: {covered}" if covered else ""
+        yield f"Pipelines on {result.platform.title}: ms a frame, by stage{energy}", _speed(timed)
+    labels = {dataset.name: dataset.frames for dataset in result.datasets}
     for name in dict.fromkeys(name for entry in entries for name in entry.pipeline or {}):
         scored = [(e, e.pipeline[name]) for e in entries if e.pipeline and name in e.pipeline]
-        yield from _dataset_tables(name, scored)
+        yield from _dataset_tables(name, labels.get(name), scored)
 
 
-def _dataset_tables(name: str, scored: _Scored) -> Iterator[tuple[str, Table]]:
+def _dataset_tables(
+    name: str, labels: FrameLabels | None, scored: _Scored
+) -> Iterator[tuple[str, Table]]:
     first = scored[0][1]
     caveat = ". No frame has two labels, so false plates may be unlabelled real ones"
     caveat = caveat if first.one_label_a_frame else ""
@@ -42,7 +50,23 @@ def _dataset_tables(name: str, scored: _Scored) -> Iterator[tuple[str, Table]]:
         yield f"End to end on {name}, each plate once: {counts}{caveat}", _rates(list(tracked))
     if voted := [(entry, scores) for entry, scores in scored if scores.voting]:
         basis = "labelled frames" if first.counted_by == "frame" else "frames with a tracked plate"
-        yield f"Temporal voting on {name}, over the {basis} (Paper K's Table 12)", _voting(voted)
+        collapses = [_collapses(labels, entry.sightings.get(name)) for entry, _ in voted]
+        heading = f"Temporal voting on {name}, over the {basis} (Paper K's Table 12)"
+        yield heading, _voting(voted, collapses)
+
+
+def _collapses(labels: FrameLabels | None, sightings: Sightings | None) -> dict[Vote, float]:
+    """The share of plates with a structural error. A redacted result has no texts to tell by."""
+    if not labels or not sightings:
+        return {}
+    truths, columns, _ = voted_texts(labels, sightings)
+    return {
+        vote: fmean(
+            truth != text and error_type(truth, text) == "collapse"
+            for truth, text in zip(truths, texts, strict=True)
+        )
+        for vote, texts in columns.items()
+    }
 
 
 def _speed(entries: list[Entry]) -> Table:
@@ -82,7 +106,7 @@ def _rates(scored: list[tuple[Entry, PlateRates]]) -> Table:
     return make_table(_NAMES, figures, rows)
 
 
-def _voting(scored: _Scored) -> Table:
+def _voting(scored: _Scored, collapses: list[dict[Vote, float]]) -> Table:
     rows = (
         [
             entry_name(entry),
@@ -92,10 +116,18 @@ def _voting(scored: _Scored) -> Table:
             percent(each.recognition_rate),
             percent(each.character_accuracy),
             percent(each.cer),
+            percent(collapsed.get(vote)),
             MISSING if each.delay_frames is None else f"{each.delay_frames:.1f}",
         ]
-        for entry, scores in scored
+        for (entry, scores), collapsed in zip(scored, collapses, strict=True)
         for vote, each in scores.voting.items()
     )
-    figures = ["Plates", "Plates\nright", "Chars\nright", "CER", "Delay\nframes"]
+    figures = [
+        "Plates",
+        "Plates\nright",
+        "Chars\nright",
+        "CER",
+        "Structural\nerrors",
+        "Delay\nframes",
+    ]
     return make_table([*_NAMES, "Vote"], figures, rows)

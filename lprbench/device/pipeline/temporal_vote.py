@@ -1,7 +1,8 @@
 """Votes by position among one plate's readings in successive frames. An empty text abstains."""
 
-from collections import Counter, deque
+from collections import defaultdict, deque
 from difflib import SequenceMatcher
+from operator import itemgetter
 from typing import Deque, Dict, List
 
 from .sequences import Reading
@@ -41,7 +42,7 @@ class TrackVote:
 
     def __init__(self) -> None:
         self._voters = 0
-        self._weights_by_length: Dict[int, List[Counter]] = {}
+        self._weights_by_length: Dict[int, List[Dict[str, float]]] = {}
 
     def add(self, reading: Reading) -> None:
         if reading.text:
@@ -53,19 +54,20 @@ class TrackVote:
         self._voters += other._voters
         for length, positions in other._weights_by_length.items():
             for own, theirs in zip(self._positions(length), positions):
-                own.update(theirs)
+                for character, weight in theirs.items():
+                    own[character] += weight
 
     def result(self) -> Reading:
         """The confidence is the voters' mean, with 0 for a dissenter at the weakest place."""
         if not self._voters:
             return NOTHING
         positions = max(self._weights_by_length.values(), key=lambda each: sum(each[0].values()))
-        characters, weights = zip(*(each.most_common(1)[0] for each in positions))
+        characters, weights = zip(*(max(each.items(), key=itemgetter(1)) for each in positions))
         return Reading("".join(characters), min(weights) / self._voters)
 
-    def _positions(self, length: int) -> List[Counter]:
+    def _positions(self, length: int) -> List[Dict[str, float]]:
         if length not in self._weights_by_length:
-            self._weights_by_length[length] = [Counter() for _ in range(length)]
+            self._weights_by_length[length] = [defaultdict(float) for _ in range(length)]
         return self._weights_by_length[length]
 
 
