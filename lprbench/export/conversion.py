@@ -7,24 +7,16 @@ from pathlib import Path
 import numpy as np
 
 from lprbench.device.pipeline.preprocess import Preprocessor
-from lprbench.device.pipeline.stage import Stage
-from lprbench.device.pipeline.text import normalise
 from lprbench.export.errors import ExportError
 from lprbench.export.formats import FORMATS, Form, Infer, Writer
 from lprbench.export.int8 import sensitive_layers
+from lprbench.export.int8_accuracy import AccuracyGuard
 from lprbench.export.parity import check_parity, describe_failure, difference, outputs_of
 from lprbench.export.probe import Probe
 from lprbench.export.sources import Source
-from lprbench.models.contract import Contract
 from lprbench.models.model import Model
-from lprbench.results.detection import score_boxes
 from lprbench.results.schema import Parity, Quantisation
 
-# Half of the point that INT8 may lose, since a few hundred plates measure it roughly.
-_MAX_LOSS = 0.005
-# Readings that INT8 tips both ways cancel only by luck. The loss must keep this many standard
-# errors below the whole point, which is one-sided 90% confidence.
-_MAX_PLAUSIBLE_LOSS, _STANDARD_ERRORS = 0.01, 1.28
 # Every so many calibration images set the ranges and rank the layers. All of them judge accuracy.
 _RANGE_STRIDE, _RANKING_STRIDE = 4, 16
 
@@ -83,7 +75,7 @@ def _quantise(job: Conversion, plates: Probe, writer: Writer, scratch: Path) -> 
         raise ExportError("it has no convolution or dense layer to quantise")
     few = replace(plates, images=plates.images[::_RANKING_STRIDE])
     expected = reference_outputs(model, few.images)
-    errors_before = _errors(source.reference, contract, plates) if model.trained else np.empty(0)
+    guard = AccuracyGuard(source.reference, contract, plates) if model.trained else None
 
     def written(keep_float: list[str]) -> Infer:
         quantiser.write(job.path, keep_float)
@@ -95,10 +87,7 @@ def _quantise(job: Conversion, plates: Probe, writer: Writer, scratch: Path) -> 
 
     def is_accurate(keep_float: list[str]) -> bool:
         artefact = written(keep_float)
-        return not model.trained or (
-            _check(job, artefact, few).passed
-            and _is_harmless(_errors(artefact, contract, plates) - errors_before, contract)
-        )
+        return not guard or (_check(job, artefact, few).passed and guard.passes(artefact))
 
     kept = sensitive_layers(quantiser.layers, is_accurate, error)
     return Quantisation(
@@ -106,24 +95,4 @@ def _quantise(job: Conversion, plates: Probe, writer: Writer, scratch: Path) -> 
         images=len(plates.images),
         int8_layers=len(quantiser.layers) - len(kept),
         float_layers=kept,
-    )
-
-
-def _errors(infer: Infer, contract: Contract, plates: Probe) -> np.ndarray:
-    """1 for each wrong reading and 0 for a right one, or a detector's 1 - F1 at each IoU."""
-    answers = list(map(Stage(contract.model_dump(mode="json"), infer), plates.images))
-    if contract.task == "ocr":
-        pairs = zip(answers, plates.labels, strict=True)
-        return np.array([normalise(text) != plate.text for (text, _), (plate,) in pairs], float)
-    boxes = [np.array([plate.box for plate in labels]) for labels in plates.labels]
-    scores = score_boxes(boxes, answers)
-    return 1 - np.array([scores.iou_50.f1, scores.iou_70.f1])
-
-
-def _is_harmless(added_errors: np.ndarray, contract: Contract) -> bool:
-    if contract.task == "detection":
-        return bool(added_errors.max() <= _MAX_LOSS)
-    loss, standard_error = added_errors.mean(), added_errors.std() / len(added_errors) ** 0.5
-    return bool(
-        loss <= _MAX_LOSS and loss + _STANDARD_ERRORS * standard_error <= _MAX_PLAUSIBLE_LOSS
     )

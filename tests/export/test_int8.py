@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lprbench.data.records import Dataset, Plate, Sample
-from lprbench.export.conversion import _is_harmless
 from lprbench.export.errors import ExportError
 from lprbench.export.exporter import Exporter
 from lprbench.export.formats import FORMATS
 from lprbench.export.int8 import between_layers, sensitive_layers
+from lprbench.export.int8_accuracy import reads_as_well
 from lprbench.export.isolation import call_isolated
 from lprbench.export.probe import ExportPlates
 from lprbench.export.sources import Source
@@ -103,8 +103,10 @@ def _output_of(path, batch):
 
 
 @pytest.mark.parametrize(
-    ("lost", "gained", "harmless"), [(0, 0, True), (2, 0, True), (3, 0, False), (12, 12, False)]
+    ("lost", "gained", "wrong_anew", "harmless"),
+    [(2, 0, 20, True), (3, 0, 0, False), (12, 12, 0, False), (0, 0, 26, False)],
 )
-def test_many_tipped_readings_are_harmful_though_they_cancel(lost, gained, harmless):
-    added_errors = np.array([1] * lost + [-1] * gained + [0] * (512 - lost - gained))
-    assert _is_harmless(added_errors, resolve_model("crnn-mini").contract) == harmless
+def test_many_changed_readings_are_harmful_though_they_cancel(lost, gained, wrong_anew, harmless):
+    before = ("A" * lost + "B" * gained + "B" * wrong_anew).ljust(512, "A")
+    after = ("B" * lost + "A" * gained + "C" * wrong_anew).ljust(512, "A")
+    assert reads_as_well(list(before), list(after), ["A"] * 512) == harmless

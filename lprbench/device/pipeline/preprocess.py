@@ -43,7 +43,7 @@ class Preprocessor:
         std = np.broadcast_to(1.0 if raw else spec["std"], (channels,))
         # One table look-up a pixel converts and normalises at once.
         levels = (np.arange(256).reshape(256, 1, 1) - mean) / std
-        self._levels = levels.astype(self._dtype)
+        self._levels = np.ascontiguousarray(levels[:, 0].T, self._dtype)
         self._padding = ((spec["pad_value"] - mean) / std).astype(self._dtype)
 
     def __call__(self, image: np.ndarray) -> Tuple[np.ndarray, Placement]:
@@ -53,19 +53,22 @@ class Preprocessor:
         if self._conversion is not None:
             image = cv2.cvtColor(image, self._conversion)
         resized = cv2.resize(image, (width, height), interpolation=self._interpolation)
-        pixels = _standardise(resized) if self._standardises else cv2.LUT(resized, self._levels)
-        pixels = pixels.reshape(height, width, -1)
+        shape = (len(self._padding), self._height, self._width)
+        batch = np.empty(shape if self._channels_first else shape[1:] + shape[:1], self._dtype)
+        # Plane by plane, straight into place: transposing a frame of floats costs more.
+        planes = batch if self._channels_first else batch.transpose(2, 0, 1)
         if (width, height) != (self._width, self._height):
-            canvas = np.empty((self._height, self._width, pixels.shape[2]), self._dtype)
-            canvas[:] = self._padding
-            canvas[top : top + height, left : left + width] = pixels
-            pixels = canvas
-        if self._channels_first:
-            pixels = np.ascontiguousarray(pixels.transpose(2, 0, 1))
+            planes[:] = self._padding[:, None, None]
+        inside = planes[:, top : top + height, left : left + width]
+        if self._standardises:
+            inside[:] = _standardise(resized).reshape(height, width, -1).transpose(2, 0, 1)
+        else:
+            for target, plane, levels in zip(inside, cv2.split(resized), self._levels):
+                target[:] = cv2.LUT(plane, levels)
         placement = Placement(
             width / image_width, height / image_height, left, top, image_width, image_height
         )
-        return pixels[None], placement
+        return batch[None], placement
 
     def _fit(self, image_width: int, image_height: int) -> Tuple[int, int, int, int]:
         if self._resize == "stretch":
