@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from lprbench import __version__
-from lprbench.bench.planned_datasets import PlannedDataset, plan_datasets
+from lprbench.bench.planned_datasets import PlannedDataset, datasets_for, plan_datasets
 from lprbench.bench.suite import Suite
 from lprbench.data.records import Dataset
 from lprbench.deploy.recipe import Recipe, load_recipe, recipe_folder
@@ -36,7 +36,7 @@ class Plan:
         return {label: each for label, each in self.models.items() if each.contract.task == "ocr"}
 
     def plates_for(self, model: Model) -> ExportPlates:
-        datasets = [planned.whole for planned in self.datasets]
+        datasets = [planned.whole for planned in datasets_for(self.datasets, model.provenance)]
         if self.calibration:
             return ExportPlates(model, datasets, [self.calibration])
         # As in every choice, cross sets stay out while there are intra sets.
@@ -58,8 +58,14 @@ class Plan:
         return without_test_plates(datasets, datasets)
 
 
-def make_plan(suite: Suite, export_folder: Path) -> Plan:
-    models = resolve_models([*filter(None, [suite.detector]), *suite.models])
+def make_plan(suite: Suite, export_folder: Path, stand_ins: Sequence[Model] = ()) -> Plan:
+    """`stand_ins` are for weights that are yet to be trained. Such a plan is only to look at."""
+    if suite.expects:
+        raise InputError(
+            f"The suite '{suite.name}' finds its datasets and trains its models first. "
+            "Give it to the command 'lprbench run'."
+        )
+    models = resolve_models([*filter(None, [suite.detector]), *suite.models], stand_ins)
     detector = next(iter(models)) if suite.detector else None
     recipes = {folder: load_recipe(folder) for folder in map(recipe_folder, suite.recipes)}
     datasets = plan_datasets(suite)
@@ -88,14 +94,19 @@ def _check(plan: Plan) -> None:
         )
 
 
-def resolve_models(references: Sequence[str]) -> dict[str, Model]:
+def resolve_models(references: Sequence[str], stand_ins: Sequence[Model] = ()) -> dict[str, Model]:
     """Each distinct model, under a label that tells it from the others."""
-    models = {(model.name, model.sha256): model for model in map(resolve_model, references)}
-    uses = Counter(map(_plain_label, models.values()))
-    return {
-        label if uses[label := _plain_label(model)] == 1 else f"{label}#{model.sha256[:6]}": model
-        for model in models.values()
-    }
+    distinct = {(model.name, model.sha256): model for model in map(resolve_model, references)}
+    models = [*distinct.values(), *stand_ins]
+    uses = Counter(label for model in models for label in _labels(model))
+    return {min(_labels(model), key=lambda label: uses[label] > 1): model for model in models}
+
+
+def _labels(model: Model) -> list[str]:
+    """From the plainest to the one that no other weights have."""
+    plain, seed = _plain_label(model), model.provenance.seed if model.provenance else None
+    by_seed = [] if seed is None else [f"{plain}#seed{seed}"]
+    return [plain, *by_seed, f"{plain}#{model.sha256[:6]}"]
 
 
 def _plain_label(model: Model) -> str:

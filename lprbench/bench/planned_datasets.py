@@ -1,5 +1,6 @@
 """A suite's datasets, and what each is to a given set of weights."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from lprbench.bench.sampling import limit_dataset
@@ -20,12 +21,17 @@ class PlannedDataset:
     """Taken before any limit, so that they match what a checkpoint says it has seen."""
     own_name: str
     """The name that training would have recorded, whatever the suite calls it."""
+    uncut_fingerprint: str | None
+    """Of all its images, where the suite may have cut the test split out of them."""
+    scores_cross: bool
 
     def was_seen_by(self, provenance: Provenance) -> bool:
         """Whether the plates to be scored trained or chose these weights."""
         # A set without splits trained whole, and one corrected label changes its fingerprint.
         same_set = not self.dataset.has_splits and self.own_name in provenance.trained_on
-        return self.fingerprints["test"] in provenance.seen or (same_set and not self.role)
+        seen = provenance.seen
+        other_cut = self.uncut_fingerprint in seen and self.fingerprints.get("train") not in seen
+        return self.fingerprints["test"] in seen or other_cut or (same_set and not self.role)
 
     def role_for(self, provenance: Provenance | None) -> Role | None:
         if self.role or not (provenance and provenance.trained_on):
@@ -37,6 +43,16 @@ class PlannedDataset:
             return "intra"
         # A set that chose the weights was not trained on, but neither is it unseen.
         return None if seen else "cross"
+
+
+def datasets_for(
+    datasets: Sequence[PlannedDataset], provenance: Provenance | None
+) -> list[PlannedDataset]:
+    """Those that the suite wants these weights to meet."""
+    wanted = [
+        each for each in datasets if each.scores_cross or each.role_for(provenance) == "intra"
+    ]
+    return wanted or list(datasets)
 
 
 def plan_datasets(suite: Suite) -> list[PlannedDataset]:
@@ -54,7 +70,10 @@ def plan_datasets(suite: Suite) -> list[PlannedDataset]:
         splits = {sample.split for sample in dataset.samples}
         prints = {split: fingerprint(dataset.split(split)) for split in splits}
         limited = limit_dataset(dataset, suite.limit) if suite.limit else dataset
-        planned[dataset.name] = PlannedDataset(limited, dataset, source.role, prints, own_name)
+        uncut = fingerprint(dataset.samples) if source.test_share else None
+        planned[dataset.name] = PlannedDataset(
+            limited, dataset, source.role, prints, own_name, uncut, suite.score_cross
+        )
     return list(planned.values())
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from lprbench.bench.order import ScoredSet
+from lprbench.bench.planned_datasets import datasets_for
 from lprbench.bench.staging import SCORED_SPLITS, StagedDataset
 from lprbench.bench.stock import Stock, count_images, files_of
 from lprbench.models.model import Provenance
@@ -18,8 +19,10 @@ def scored_sets(stock: Stock, provenance: Provenance | None, entry: Entry) -> It
     if provenance is None:
         return
     predicted = entry.composition.predicted if entry.composition else None
-    for dataset, staged in stock.datasets:
-        name = staged.record.name
+    staged_as = {each.dataset.name: staged for each, staged in stock.datasets}
+    for dataset in datasets_for([each for each, _ in stock.datasets], provenance):
+        name = dataset.dataset.name
+        staged = staged_as[name]
         if dataset.was_seen_by(provenance):
             entry.notes.append(
                 f"Not scored on {name}: these weights were trained or chosen on those plates. "

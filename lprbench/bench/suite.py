@@ -1,10 +1,12 @@
 """A suite says what to measure."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PositiveInt, field_validator, model_validator
 
+from lprbench.bench.study_settings import ExpectedDataset, TrainingGroup
 from lprbench.config import Config, find_shipped, read_yaml, validate
 from lprbench.data.datasets import load_dataset
 from lprbench.data.records import Dataset
@@ -12,6 +14,8 @@ from lprbench.data.synth.dataset import synthetic_dataset
 from lprbench.data.synth.spec import SynthSpec
 from lprbench.deploy.tracking import Tracking
 from lprbench.results.record import Role
+from lprbench.training.missing_splits import cut_missing_splits
+from lprbench.training.recipe import TestShare
 
 RuntimeName = Literal["torch", "torch-cuda-graph", "onnxruntime", "tensorrt", "tflite", "openvino"]
 Precision = Literal["fp32", "fp16", "bf16", "int8", "fp16+int8"]
@@ -33,6 +37,8 @@ class DatasetSource(Config):
     name: str | None = None
     role: Role | None = None
     """Overrides what the models' `trained_on` names imply."""
+    test_share: TestShare | None = None
+    """Cut the test and validation splits that it lacks, as a training recipe with this key does."""
 
     @model_validator(mode="after")
     def _has_one_origin(self) -> Self:
@@ -42,7 +48,10 @@ class DatasetSource(Config):
 
     def load(self) -> Dataset:
         if self.path:
-            return load_dataset(self.path, self.layout, self.encoding)
+            dataset = load_dataset(self.path, self.layout, self.encoding)
+            if self.test_share:
+                cut_missing_splits(dataset, self.test_share)
+            return dataset
         assert self.synthetic
         spec = SynthSpec(**self.synthetic.model_dump(exclude={"test", "val"}))
         return synthetic_dataset(spec, {"test": self.synthetic.test, "val": self.synthetic.val})
@@ -74,6 +83,12 @@ class Suite(Config):
     pipeline: PipelineSettings | None = None
     """Also measure the detector and all readers as one."""
     datasets: tuple[DatasetSource, ...] = ()
+    expects: tuple[ExpectedDataset, ...] = ()
+    """Each of `datasets` must be one of these, and takes its name."""
+    train: tuple[TrainingGroup, ...] = ()
+    """Models to train on the expected sets that are present, and then to measure."""
+    score_cross: bool = True
+    """If false, a model that was trained on some of the datasets is scored only on those."""
     runtimes: tuple[RuntimeName, ...] = ()
     precisions: tuple[Precision, ...] = ()
     """Left empty, these two are whatever the platform and the model allow."""
@@ -91,12 +106,21 @@ class Suite(Config):
 
     @model_validator(mode="after")
     def _has_something_to_measure(self) -> Self:
-        if not (self.models or self.recipes or self.detector):
+        if not (self.models or self.recipes or self.detector or self.train):
             raise ValueError("the key 'models' is missing or empty. List at least one model")
         if self.pipeline and not self.detector:
             raise ValueError("a pipeline needs a detector. Add --detector, or 'detector'")
         if self.sweep and self.detector:
             raise ValueError("a sweep moves the labelled boxes. Leave out the detector")
+        return self
+
+    @model_validator(mode="after")
+    def _trains_on_expected_sets(self) -> Self:
+        intra = {each.name for each in self.expects if each.role == "intra"}
+        if self.train and not intra:
+            raise ValueError("'train' needs datasets. List them under 'expects'")
+        if unknown := [name for group in self.train for name in group.only if name not in intra]:
+            raise ValueError(f"'only' names {unknown[0]}, which is no intra set of 'expects'")
         return self
 
     @field_validator("datasets", mode="before")
@@ -116,7 +140,21 @@ def load_suite(name_or_path: str, **flags: Any) -> Suite:
     overrides["timing"] = dict(suite.timing) | timing
     if overrides.pop("pipeline", False):
         overrides["pipeline"] = suite.pipeline or {}
-    return validate(dict(_anchored(suite, path.parent)) | overrides, Suite, "The command line")
+    suite = _anchored(suite, path.parent)
+    if isinstance(overrides.get("models"), list | tuple):
+        overrides = _narrowed_training(suite, overrides.pop("models")) | overrides
+    return validate(dict(suite) | overrides, Suite, "The command line")
+
+
+def _narrowed_training(suite: Suite, models: Sequence[str]) -> dict[str, Any]:
+    """A name that the suite trains stands for those weights. Other models run as they are."""
+    groups = [
+        group.model_copy(update={"models": chosen})
+        for group in suite.train
+        if (chosen := tuple(name for name in group.models if name in models))
+    ]
+    trained = [name for group in groups for name in group.models]
+    return {"train": groups, "models": [name for name in models if name not in trained]}
 
 
 def _anchored(suite: Suite, folder: Path) -> Suite:
@@ -136,6 +174,7 @@ def _anchored(suite: Suite, folder: Path) -> Suite:
         update={
             "datasets": datasets,
             "models": tuple(map(model, suite.models)),
+            "train": tuple(g.model_copy(update={"recipe": model(g.recipe)}) for g in suite.train),
             "detector": suite.detector and model(suite.detector),
             "recipes": tuple(name if name == "default" else path(name) for name in suite.recipes),
             "calibrate": suite.calibrate and folder / suite.calibrate.expanduser(),

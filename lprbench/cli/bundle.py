@@ -29,6 +29,7 @@ def bundle(
     try_unsupported: suite_options.TryUnsupported = False,
     python: suite_options.Python = None,
     artefacts: suite_options.Artefacts = options.DEFAULT_EXPORT_FOLDER,
+    trained: suite_options.Trained = suite_options.DEFAULT_TRAINED_FOLDER,
     out: Annotated[
         Path | None, typer.Option(help="The new folder. Default: bundle-PLATFORM.")
     ] = None,
@@ -37,15 +38,16 @@ def bundle(
     chosen = suite_options.suite_from(locals())
     from lprbench.bench.boards import bundled_board
     from lprbench.bench.bundle import write_bundle
-    from lprbench.bench.plan import make_plan
     from lprbench.cli.progress import show_progress
+    from lprbench.cli.study import plan_suite
     from lprbench.files import file_name_part, unused_path
     from lprbench.report.entries import describe_refusal
 
     board = bundled_board(platform, python)
     folder = out or unused_path(Path(file_name_part(f"bundle-{board.label}")))
+    plan = plan_suite(chosen, artefacts, trained)
     with show_progress() as display:
-        order = write_bundle(make_plan(chosen, artefacts), board, folder, display)
+        order = write_bundle(plan, board, folder, display)
     entries = [assignment.entry for assignment in order.assignments]
     for entry in entries:
         if entry.reason:

@@ -1,3 +1,4 @@
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -39,9 +40,10 @@ def run(
         bool, typer.Option("--keep-images", help="Leave the images on the board for a later run.")
     ] = False,
     dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Show the entries, the upload and the free disk.")
+        bool, typer.Option("--dry-run", help="Show the training, entries, upload and free disk.")
     ] = False,
     artefacts: suite_options.Artefacts = options.DEFAULT_EXPORT_FOLDER,
+    trained: suite_options.Trained = suite_options.DEFAULT_TRAINED_FOLDER,
     out: Annotated[
         Path | None, typer.Option(help="The result file. Default: a new one in results/.")
     ] = None,
@@ -54,15 +56,18 @@ def run(
     chosen = suite_options.suite_from(locals())
     from lprbench.bench.boards import choose_boards
     from lprbench.bench.destination import Destination
-    from lprbench.bench.plan import make_plan
+    from lprbench.bench.rehearsal import rehearse
     from lprbench.bench.runner import run_plan
     from lprbench.cli.outcome import show_result
     from lprbench.cli.progress import show_progress
+    from lprbench.cli.study import plan_suite
 
     boards = choose_boards(platform or [], host or [], python)
     if out:
         options.require_json_name(out)
-    plan = make_plan(chosen, artefacts)
+    destination = Destination(out, force)
+    check = partial(rehearse, chosen.name, boards, destination)
+    plan = plan_suite(chosen, artefacts, trained, dry_run, check)
     if dry_run:
         from lprbench.bench.preview import preview_plan
         from lprbench.report.previews import preview_remarks, preview_table
@@ -75,7 +80,7 @@ def run(
                 say(remark)
         return
     with show_progress() as display:
-        runs = run_plan(plan, boards, Destination(out, force), display, keep_images)
+        runs = run_plan(plan, boards, destination, display, keep_images)
     status = 0
     for each in runs:
         if each.result:

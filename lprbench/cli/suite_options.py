@@ -13,6 +13,7 @@ from lprbench.errors import InputError
 if TYPE_CHECKING:
     from lprbench.bench.suite import Suite
 
+DEFAULT_TRAINED_FOLDER = Path("trained_models")
 _UNITS_S = {"s": 1, "m": 60, "h": 3600}
 
 
@@ -33,7 +34,10 @@ Runtimes = Annotated[
     typer.Option(case_sensitive=False, help="Repeatable. Default: the suite's."),
 ]
 Datasets = Annotated[
-    list[Path] | None, typer.Option(help="A folder of labelled plates. Repeatable.")
+    list[Path] | None,
+    typer.Option(
+        help="A folder of labelled plates; for a paper's suite, also NAME=PATH. Repeatable."
+    ),
 ]
 Recipes = Annotated[
     list[str] | None,
@@ -66,6 +70,7 @@ Python = Annotated[
     typer.Option(metavar="PATH", help="The worker's Python. On a board, from its home folder."),
 ]
 Artefacts = Annotated[Path, typer.Option(help="Where exported models are kept.")]
+Trained = Annotated[Path, typer.Option(help="Where a suite keeps the models that it trains.")]
 Redact = Annotated[
     bool, typer.Option("--redact", help="Also write a copy without plate texts, for sharing.")
 ]

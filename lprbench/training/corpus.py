@@ -12,6 +12,7 @@ from lprbench.data.synth.generator import Generator
 from lprbench.errors import InputError
 from lprbench.training.examples import with_scaled_boxes
 from lprbench.training.history import Observer
+from lprbench.training.missing_splits import cut_missing_splits
 from lprbench.training.overlap import overlap_notes
 from lprbench.training.recipe import DatasetUse, Recipe
 from lprbench.training.sources import SYNTHETIC, Item, LabelledSource, Misfit, SyntheticSource
@@ -140,6 +141,10 @@ class Corpus:
 
     def _load(self, use: DatasetUse) -> Dataset:
         dataset = load_dataset(use.path, use.layout, use.encoding)
+        dataset.name = use.name or dataset.name
+        if use.test_share and cut_missing_splits(dataset, use.test_share):
+            # Whole, or cut in another way, its test plates would include training plates.
+            self.seen.append(fingerprint(dataset.samples))
         if dataset.name in self._names:
             raise InputError(
                 f"Two datasets are named '{dataset.name}'. Give each one once (a training set's "

@@ -61,8 +61,8 @@ class Job:
     def run(self, folder: Path, force: bool, workers: int) -> Iterator[Trained]:
         """Yields each seed's result as it ends, in the first process only."""
         recipe, leads = self._recipe, self._hardware.leads
-        stem = f"{self._start.architecture}-{recipe.variant}"
-        runs = {seed: Outputs(folder, f"{stem}-seed{seed}") for seed in recipe.seeds}
+        name = self._start.architecture
+        runs = {seed: Outputs.of_seed(folder, name, recipe.variant, seed) for seed in recipe.seeds}
         start_file = self._start.parent and Path(self._start.parent.reference)
         if any(outputs.weights.resolve() == start_file for outputs in runs.values()):
             raise InputError(

@@ -4,20 +4,23 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from filelock import FileLock, Timeout
 
 from lprbench.errors import InputError
 from lprbench.files import refuse_overwrite
 from lprbench.models.checkpoint import read_card
-from lprbench.training.state import differences, read_header
 
 
 @dataclass(frozen=True)
 class Outputs:
     folder: Path
     stem: str
+
+    @classmethod
+    def of_seed(cls, folder: Path, architecture: str, variant: str, seed: int) -> Self:
+        return cls(folder, f"{architecture}-{variant}-seed{seed}")
 
     @property
     def weights(self) -> Path:
@@ -33,6 +36,9 @@ class Outputs:
 
     def finished(self, identity: dict[str, Any]) -> bool:
         """Whether this very run has been completed. Another run's files are an error."""
+        # It brings PyTorch, which a suite that only looks for the files can do without.
+        from lprbench.training.state import differences, read_header
+
         if self.state.exists():
             read_header(self.state, identity)
             return False

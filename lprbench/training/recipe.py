@@ -17,6 +17,7 @@ Degrees = Annotated[float, Field(ge=0, le=45)]
 Margin = Annotated[float, Field(ge=-0.25, le=2)]
 Side = Annotated[int, Field(ge=32, le=4096, multiple_of=32)]
 Seed = Annotated[int, Field(ge=0, le=10**6)]
+TestShare = Annotated[float, Field(gt=0, le=0.9)]
 Precision = Literal["auto", "fp32", "bf16", "fp16"]
 
 
@@ -24,6 +25,10 @@ class DatasetUse(Config):
     path: Path
     layout: str | None = None
     encoding: str | None = None
+    name: str | None = None
+    """What the checkpoint calls it, in place of its folder's name."""
+    test_share: TestShare | None = None
+    """Cut the test and validation splits that it lacks, as a suite with this key does."""
     weight: PositiveFloat = 1
     """Its share of the examples, whatever its size."""
     box_scale: tuple[PositiveFloat, PositiveFloat] = (1, 1)
@@ -139,8 +144,10 @@ def preset_names() -> list[str]:
     return sorted(path.stem for path in PRESETS.glob("*.yaml"))
 
 
-def load_recipe(name_or_path: str, overrides: dict[str, Any]) -> Recipe:
-    """A preset or a YAML file, with `overrides` laid over it key by key."""
+def load_recipe(
+    name_or_path: str, overrides: dict[str, Any], source: str = "The command line"
+) -> Recipe:
+    """A preset or a YAML file, with the `overrides` from `source` laid over it key by key."""
     path = Path(name_or_path)
     if path.suffix.lower() not in (".yaml", ".yml"):
         if name_or_path not in preset_names():
@@ -150,7 +157,7 @@ def load_recipe(name_or_path: str, overrides: dict[str, Any]) -> Recipe:
     content = _anchored(load_yaml(path, Recipe).model_dump(), path.parent)
     if overrides.keys() & {"steps", "epochs"}:
         content |= {"steps": None, "epochs": None}
-    return validate(_merged(content, overrides), Recipe, "The command line")
+    return validate(_merged(content, overrides), Recipe, source)
 
 
 def _anchored(content: dict[str, Any], folder: Path) -> dict[str, Any]:
