@@ -76,7 +76,7 @@ def _answer(pool: Pool, device: int, choice: Choice, evidence: Evidence) -> Answ
         plan=Planner(pool, lineup).plan(design),
         members=[lineup.members[voter] for voter in design.voters],
         rule=rule_of(lineup, design, standing.question.folded),
-        readers=_forecast(replace(standing, detector=None), cell, rate),
+        readers=_forecast(replace(standing, detectors=[None] * len(standing.lineups)), cell, rate),
         detector=detector,
         frame=None if detector is None else _forecast(standing, cell, recall * rate),
         evidence=evidence,

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from statistics import fmean
 
 import numpy as np
 
 from lprbench.analysis.candidates import Candidates, Design, every_subset, joined, variants
+from lprbench.analysis.leanings import Detectors, detector_options, leanings_for
 from lprbench.analysis.limits import Standing
-from lprbench.analysis.lineup import RATE_DIGITS, Lineup, line_up
+from lprbench.analysis.lineup import RATE_DIGITS, Leaning, Lineup, line_up
 from lprbench.analysis.outcomes import Voters
 from lprbench.analysis.pool import Pool
 from lprbench.analysis.search_schema import Question, VoteTrial
@@ -44,35 +46,33 @@ class Choice:
 
 def choose(pools: Sequence[Pool], question: Question) -> Choice:
     """One ensemble for all the pools, each of which is a device."""
-    field = _field(line_up(pools, None), question)
-    best = None
-    for each in (field, *(_field(lineups, question) for lineups in _frugal(pools, question))):
-        for standing in _standings(each.lineups, each.candidates, question):
-            key, row = standing.best()
-            if best is None or key < best[0]:
-                best = key, standing, row
-    assert best is not None
-    return Choice(field, *best[1:])
+    leanings = leanings_for(pools, question)
+    detectors = detector_options(pools, leanings)
+    fields = (_field(lineups, detectors, question) for lineups in _lineups(pools, leanings))
+    usual = next(fields)
+    standings = (
+        Standing(question, field.lineups, field.candidates, each)
+        for field in chain([usual], fields)
+        for each in detectors
+    )
+    (_, row), standing = min(((each.best(), each) for each in standings), key=lambda e: e[0][0])
+    return Choice(usual, standing, row)
 
 
-def _frugal(pools: Sequence[Pool], question: Question) -> Iterator[list[Lineup]]:
-    """Every runtime takes memory, so under that limit all members are also tried on each one."""
-    runtimes = sorted({member.runtime or "" for pool in pools for member in pool.members})
-    if question.max_memory_bytes and len(runtimes) > 1:
-        yield from (line_up(pools, runtime) for runtime in runtimes)
+def _lineups(pools: Sequence[Pool], leanings: Sequence[Leaning]) -> Iterator[list[Lineup]]:
+    """Leanings often take the same entries, which are searched once."""
+    seen = set()
+    for leaning in dict.fromkeys(leanings):
+        lineups = line_up(pools, leaning)
+        if (rows := tuple(tuple(lineup.rows) for lineup in lineups)) not in seen:
+            seen.add(rows)
+            yield lineups
 
 
-def _standings(
-    lineups: list[Lineup], candidates: Candidates, question: Question
-) -> Iterator[Standing]:
-    detectors: Sequence[int | None] = range(len(lineups[0].detectors))
-    return (Standing(question, lineups, candidates, each) for each in detectors or [None])
-
-
-def _field(lineups: list[Lineup], question: Question) -> Field:
+def _field(lineups: list[Lineup], detectors: list[Detectors], question: Question) -> Field:
     plain = every_subset(lineups, [question.strategy] if question.strategy else STRATEGIES)
     trials = [] if question.strategy else _try_further_votes(lineups)
-    seeds = _promising(lineups, plain, question)
+    seeds = _promising(lineups, plain, detectors, question)
     groups = [*(seed.voters for seed in seeds), *_top_models(lineups[0])]
     seeds += [Design(voters, t.strategy) for t in trials if t.kept for voters in groups]
     derived = [
@@ -81,14 +81,17 @@ def _field(lineups: list[Lineup], question: Question) -> Field:
     return Field(lineups, plain, joined([plain, *derived]), trials)
 
 
-def _promising(lineups: list[Lineup], plain: Candidates, question: Question) -> list[Design]:
+def _promising(
+    lineups: list[Lineup], plain: Candidates, detectors: list[Detectors], question: Question
+) -> list[Design]:
     """Those to make cascades of: the frontier, also within limits, and each size's best."""
     slowest, sizes = plain.latencies.max(axis=1), np.bitwise_count(plain.subsets)
     rows = [plain.frontier(slowest), plain.frontier(sizes)]
     if question.max_joules:
         rows.append(plain.frontier(plain.joules.max(axis=1)))
     if question.max_memory_bytes or question.max_size_bytes:
-        rows += [plain.frontier(slowest, s.has_room) for s in _standings(lineups, plain, question)]
+        standings = (Standing(question, lineups, plain, each) for each in detectors)
+        rows += [plain.frontier(slowest, each.has_room) for each in standings]
     return [plain.design(row) for row in np.unique(np.concatenate(rows))]
 
 

@@ -8,13 +8,14 @@ import numpy as np
 
 from lprbench.analysis.candidates import Candidates
 from lprbench.analysis.costs import memory_bytes, size_bytes
+from lprbench.analysis.leanings import Detectors
 from lprbench.analysis.lineup import Lineup
-from lprbench.analysis.pool import Detector, Pool
+from lprbench.analysis.pool import Pool
 from lprbench.analysis.search_schema import Question
 from lprbench.errors import InputError
 
 _NEEDS = {
-    "max_memory_bytes": ("--max-memory", "runtime_memory_bytes", "its share of the memory"),
+    "max_memory_bytes": ("--max-memory", "memory_bytes", "its share of the memory"),
     "max_joules": ("--max-energy", "joules", "its energy, which takes a power sensor"),
     "max_size_bytes": ("--max-size", "size_bytes", "its size"),
 }
@@ -44,11 +45,7 @@ class Standing:
     question: Question
     lineups: Sequence[Lineup]
     candidates: Candidates
-    detector: int | None
-
-    @cached_property
-    def detectors(self) -> list[Detector | None]:
-        return [None if self.detector is None else e.detectors[self.detector] for e in self.lineups]
+    detectors: Detectors
 
     @cached_property
     def rates(self) -> np.ndarray:
@@ -114,7 +111,7 @@ class Standing:
         return np.hstack([np.zeros((len(self.rates), 1)), *misses]).max(axis=1)
 
     def _a_frame(self, a_plate: np.ndarray, key: str) -> np.ndarray:
-        if self.detector is None:
+        if not any(self.detectors):
             return a_plate
         once = np.array([getattr(detector, key) for detector in self.detectors], float)
         return once + self.question.plates_per_frame * a_plate

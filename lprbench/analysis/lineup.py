@@ -6,20 +6,46 @@ from dataclasses import dataclass
 from functools import cached_property
 from operator import eq
 from statistics import fmean
+from typing import Literal
 
 import numpy as np
 
 from lprbench.analysis.calibration import fit_scaling
 from lprbench.analysis.pareto import frontier
-from lprbench.analysis.pool import Detector, Member, PlateSet, Pool
+from lprbench.analysis.pool import Member, PlateSet, Pool
 from lprbench.analysis.replay import Replay
 from lprbench.analysis.subsets import MAX_EXHAUSTIVE
 from lprbench.deploy.fusion_rule import Scaling
 
 MAX_ENTRY_LOSS = 0.005
-"""How far below its model's most accurate entry a faster one may be."""
+"""How far below its model's most accurate entry a cheaper one may be."""
 RATE_DIGITS = 12
 """Rates are rounded, so that equal ones tie and are not ordered by the error of their sums."""
+
+Cost = Literal["latency_ms", "memory_bytes", "joules", "size_bytes"]
+
+
+@dataclass(frozen=True)
+class Leaning:
+    """Towards the cheapest entry that loses no more than this, on that runtime if there is one."""
+
+    cost: Cost = "latency_ms"
+    max_loss: float = MAX_ENTRY_LOSS
+    runtime: str | None = None
+
+    def pick(self, entries: Sequence[Member], rates: Sequence[float]) -> dict[str, int]:
+        """Each model's row."""
+        rows_of = defaultdict(list)
+        for row, entry in enumerate(entries):
+            rows_of[entry.name].append(row)
+        costs = [(getattr(entry, self.cost), entry.latency_ms) for entry in entries]
+        picks = {}
+        for name, rows in rows_of.items():
+            rows = [row for row in rows if entries[row].runtime == self.runtime] or rows
+            best = max(rates[row] for row in rows)
+            close = (row for row in rows if round(best - rates[row], RATE_DIGITS) <= self.max_loss)
+            picks[name] = min(close, key=costs.__getitem__)
+        return picks
 
 
 @dataclass(frozen=True)
@@ -31,7 +57,6 @@ class Lineup:
     """Each model's row in the pool, best first."""
     rows: list[int]
     """Those of them that are searched."""
-    detectors: list[Detector]
 
     @cached_property
     def members(self) -> list[Member]:
@@ -61,10 +86,10 @@ class Lineup:
         return runs / max(1, sum(replay.found.sum() for replay in self.replays))
 
 
-def line_up(pools: Sequence[Pool], runtime: str | None) -> list[Lineup]:
-    """The same models in the same order on each device, on `runtime` where they can be."""
+def line_up(pools: Sequence[Pool], leaning: Leaning) -> list[Lineup]:
+    """The same models in the same order on each device."""
     rates = [[_rate(pool.plate_sets, row) for row in range(len(pool.members))] for pool in pools]
-    picks = [_pick_entries(p.members, r, runtime) for p, r in zip(pools, rates, strict=True)]
+    picks = [leaning.pick(p.members, r) for p, r in zip(pools, rates, strict=True)]
     standing = {
         name: (
             -round(fmean(r[pick[name]] for r, pick in zip(rates, picks, strict=True)), RATE_DIGITS),
@@ -76,38 +101,13 @@ def line_up(pools: Sequence[Pool], runtime: str | None) -> list[Lineup]:
     names = sorted(standing, key=standing.__getitem__)
     searched = _shortlist(*np.array([standing[name][:2] for name in names]).T)
     return [
-        Lineup(
-            pool,
-            [pick[name] for name in names],
-            [pick[names[place]] for place in searched],
-            _pick_detectors(pool.detectors, runtime),
-        )
+        Lineup(pool, [pick[name] for name in names], [pick[names[place]] for place in searched])
         for pool, pick in zip(pools, picks, strict=True)
     ]
 
 
 def latencies(members: Sequence[Member]) -> np.ndarray:
     return np.array([member.latency_ms for member in members], float)
-
-
-def _pick_entries(
-    members: Sequence[Member], rates: Sequence[float], runtime: str | None
-) -> dict[str, int]:
-    rows_of = defaultdict(list)
-    for row, member in enumerate(members):
-        rows_of[member.name].append(row)
-    picks, times = {}, latencies(members)
-    for name, rows in rows_of.items():
-        rows = [row for row in rows if members[row].runtime == runtime] or rows
-        floor = round(max(rates[row] for row in rows) - MAX_ENTRY_LOSS, RATE_DIGITS)
-        picks[name] = min((row for row in rows if rates[row] >= floor), key=times.__getitem__)
-    return picks
-
-
-def _pick_detectors(detectors: list[Detector], runtime: str | None) -> list[Detector]:
-    recalls = [detector.selection_recall or 0 for detector in detectors]
-    picks = _pick_entries(detectors, recalls, runtime)
-    return [detectors[picks[name]] for name in sorted(picks)]
 
 
 def _shortlist(negated_rates: np.ndarray, times: np.ndarray) -> list[int]:

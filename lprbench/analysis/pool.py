@@ -29,6 +29,13 @@ class Member(Record):
     joules: float | None = None
     size_bytes: int | None = None
 
+    @property
+    def memory_bytes(self) -> int | None:
+        """Alone in its process."""
+        if self.model_memory_bytes is None or self.runtime_memory_bytes is None:
+            return None
+        return self.model_memory_bytes + self.runtime_memory_bytes
+
 
 class Detector(Member):
     """Its recalls are at IoU 0.5, and None if it cut the crops, whose rates then hold them."""

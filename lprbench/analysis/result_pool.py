@@ -52,6 +52,11 @@ def pool_of_entries(result: Result, voters: list[Entry], left_out: dict[str, str
     notes = [] if result.complete else ["The run was cut short, so models may be missing."]
     members = [member_of(entry) for entry in voters]
     plate_sets = _plate_sets(result, voters)
+    if cut := {each.name: each.cropped_by for each in result.datasets if each.cropped_by}:
+        notes.append(
+            f"The crops of {', '.join(cut)} were cut by {', '.join(dict.fromkeys(cut.values()))}, "
+            "so the plates that it missed count as wrong."
+        )
     return Pool(members, plate_sets, result.platform, left_out, notes, result.redacted)
 
 
@@ -125,7 +130,8 @@ def _plate_sets(result: Result, voters: list[Entry]) -> list[PlateSet]:
                         [column.confidences for column in readings],
                         plates.groups,
                         frozenset(plates.missed),
-                        dataset.sha256,
+                        # The whole dataset's hash changes with what else a run measures.
+                        dataset.sha256_by_task.get("ocr", dataset.sha256),
                     )
                 )
     return plate_sets

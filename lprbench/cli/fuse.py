@@ -113,6 +113,10 @@ def fuse(
 
     if save:
         check_destination(save, force)
+        if not artefacts.is_dir():
+            raise InputError(
+                f"{artefacts} is not a folder. Give the run's export folder as --artefacts."
+            )
     question = Question(
         with_detector=not no_detector,
         strategy=strategy,

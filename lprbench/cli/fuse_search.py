@@ -1,5 +1,6 @@
 """The part of `lprbench fuse` that searches, shows the answer and saves it. It imports freely."""
 
+import os
 import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from lprbench.analysis.search_schema import Answer, FleetSearch, Search
 from lprbench.cli.fuse_files import publish, remarks_on
 from lprbench.cli.terminal import say, show_table, warn
 from lprbench.deploy.recipe import Recipe
-from lprbench.deploy.saving import add_device_code, write_recipe
+from lprbench.deploy.saving import write_recipe
 from lprbench.files import file_name_part
 from lprbench.report.frontier_chart import draw_fleet, draw_frontier
 from lprbench.report.frontier_tables import frontier_table
@@ -62,14 +63,17 @@ def save_answer(
         for (folder, answer), result in zip(answers.items(), results, strict=True)
     ]
     for folder, (recipe, sources) in zip(answers, recipes, strict=True):
-        add_device_code(folder)
-        write_recipe(recipe, sources, folder)
-        message = (
-            f"Saved the recipe. Measure it with: lprbench run --recipe {shlex.quote(str(folder))}"
-        )
-        (warn if as_json else say)(message)
+        write_recipe(recipe, sources, folder, with_device_code=True)
+        (warn if as_json else say)(f"Saved. Measure it with: {_measuring(recipe, folder)}")
     if saving.one_graph:
         warn("One graph runs every member on every plate, so the predicted costs do not apply.")
+
+
+def _measuring(recipe: Recipe, folder: Path) -> str:
+    """The prediction holds for the members' own threads, and for plates like the run's."""
+    # A bare `default` would name the shipped recipe.
+    path = shlex.quote(os.path.join(os.curdir, folder))
+    return f"lprbench run --recipe {path} --threads {recipe.fusion.member_threads} --dataset PLATES"
 
 
 def _recipe(

@@ -86,6 +86,19 @@ def recipe_folder(name_or_path: str | Path | None) -> Path:
 
 
 def load_recipe(folder: Path) -> Recipe:
+    recipe = read_recipe(folder)
+    for name, sha256 in recipe.files.items():
+        if not is_intact(folder / name, sha256):
+            raise InputError(f"{folder / name} is missing or damaged. Copy the recipe again.")
+    return recipe
+
+
+def is_intact(path: Path, sha256: str) -> bool:
+    return path.is_file() and file_sha256(path) == sha256
+
+
+def read_recipe(folder: Path) -> Recipe:
+    """Without checking the files that it names."""
     path = folder / RECIPE_FILE
     if not path.is_file() or path.stat().st_size > _MAX_RECIPE_BYTES:
         raise InputError(f"{folder} is not a recipe. Give a folder from 'lprbench fuse --save'.")
@@ -98,8 +111,4 @@ def load_recipe(folder: Path) -> Recipe:
             f"{path} has format version {content['format_version']}, and this release reads "
             "version 1. Upgrade lprbench."
         )
-    recipe = validate(content, Recipe, str(path))
-    for name, sha256 in recipe.files.items():
-        if not (folder / name).is_file() or file_sha256(folder / name) != sha256:
-            raise InputError(f"{folder / name} is missing or damaged. Copy the recipe again.")
-    return recipe
+    return validate(content, Recipe, str(path))

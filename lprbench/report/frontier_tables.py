@@ -24,9 +24,10 @@ def frontier_table(search: Search) -> tuple[str, Table]:
     ]
     place = f" on {search.platform.title}" if search.platform else ""
     some = f", {len(listed)} of {len(search.plans)}" if len(listed) < len(search.plans) else ""
+    unit = ", for one plate's crop without the detector" if search.answer.detector else ""
     rate = "Folded" if search.folded else "Rate"
     return (
-        f"The frontier{place} with early exit and cascades{some}",
+        f"The frontier{place} with early exit and cascades{some}{unit}",
         make_table(
             ["#", "Models in running order, with their share of plates", "Rule"],
             [f"{rate}\nchosen on", f"{rate}\ntest", "Predicted\nms", "Predicted\nFPS"],

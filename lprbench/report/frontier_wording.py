@@ -53,11 +53,12 @@ def answer_line(answer: Answer, question: Question, unmet_elsewhere: bool = Fals
     opening = f"Nothing fits. Nearest, missing {missed}" if missed else "Answer"
     if unmet_elsewhere and not missed:
         opening = "Nothing fits all devices. Nearest, which fits this one"
-    return f"{opening}: {names}: {_figures(answer.forecast)}, predicted for {unit}."
+    figures = _figures(answer.forecast, question.folded)
+    return f"{opening}: {names}: {figures}, predicted for {unit}."
 
 
 def grounds(answer: Answer, search: Search) -> list[str]:
-    evidence = answer.evidence
+    evidence, folded = answer.evidence, search.folded
     plates = {
         "validation": "test plates",
         "cross-validation": "held-out plates, in cross-validation",
@@ -66,10 +67,9 @@ def grounds(answer: Answer, search: Search) -> list[str]:
     ends = evidence.interval
     interval = f" (95%: {percent(ends[0])} to {percent(ends[1])})" if ends else ""
     lines = [
-        f"Chosen on {chosen_on(search)}, at {percent(answer.forecast.selection_rate)} there.",
-        f"The readers score {percent(evidence.recognition_rate)}{interval} on {plates}.",
-        f"Against the best model, {evidence.best_model} at {percent(evidence.best_model_rate)}: "
-        f"{_gain(evidence.gain, evidence.gain_interval)}.",
+        f"Chosen on {chosen_on(search)}, at {_rate(answer.readers.selection_rate, folded)} there.",
+        f"The readers score {_rate(evidence.recognition_rate, folded)}{interval} on {plates}.",
+        _against_the_best(answer),
         "Runs " + ", ".join(map(_entry, [*filter(None, [answer.detector]), *answer.members])) + ".",
     ]
     if answer.detector and answer.detector.recall is not None:
@@ -88,7 +88,8 @@ def summary(search: Search) -> list[str]:
     scope = f"the {count}" if search.exhaustive else f"{count} of the {len(search.members)}"
     lines = [
         f"Tried all {2**count - 1:,} subsets of {scope} models. "
-        f"At least one model is right on {percent(search.ceiling.recognition_rate)} of test plates."
+        f"At least one model is right on {percent(search.ceiling.recognition_rate)} of test plates"
+        f"{', folded' * search.folded}."
     ]
     for kept, verdict in ((True, "gain on mv-hc, so were tried"), (False, "do not gain on mv-hc")):
         trials = [trial for trial in search.further_votes if trial.kept == kept]
@@ -98,8 +99,12 @@ def summary(search: Search) -> list[str]:
     return lines
 
 
-def _figures(forecast: Forecast) -> str:
-    figures = [f"{percent(forecast.recognition_rate)} at {three_digits(forecast.fps)} FPS"]
+def _rate(rate: float, folded: bool) -> str:
+    return percent(rate) + " folded" * folded
+
+
+def _figures(forecast: Forecast, folded: bool) -> str:
+    figures = [f"{_rate(forecast.recognition_rate, folded)} at {three_digits(forecast.fps)} FPS"]
     if forecast.memory_bytes is not None:
         figures.append(f"{three_digits(forecast.memory_bytes, 1e6)} MB of memory")
     if forecast.joules is not None:
@@ -107,6 +112,16 @@ def _figures(forecast: Forecast) -> str:
     if forecast.size_bytes is not None:
         figures.append(f"{three_digits(forecast.size_bytes, 1e6)} MB of files")
     return ", ".join(figures)
+
+
+def _against_the_best(answer: Answer) -> str:
+    evidence = answer.evidence
+    if answer.plan.models == [evidence.best_model] and evidence.gain == 0:
+        return "It is the best single model."
+    return (
+        f"Against the best model, {evidence.best_model} at {percent(evidence.best_model_rate)}: "
+        f"{_gain(evidence.gain, evidence.gain_interval)}."
+    )
 
 
 def _gain(gain: float, interval: tuple[float, float] | None) -> str:

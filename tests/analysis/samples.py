@@ -57,13 +57,14 @@ def entry(model, texts, ms=1.0, role=None, **changes):
         "status": "ok",
         "latency_ms": {"mean": ms, "p50": ms, "p90": ms, "p99": ms},
         "accuracy": {"lot": {"n": 4, "edit_distance": 0, "role": role, **dict.fromkeys(rates, 0)}},
-        "readings": {"lot": {"test": {"texts": texts, "confidences": [0.9] * 4}}},
+        "readings": {"lot": {"test": {"texts": texts, "confidences": [0.9] * len(texts)}}},
         **changes,
     }
 
 
-def result_of(*entries):
-    plates = {"test": {"images": list("1234"), "truths": TRUTHS, "groups": [0, 1, 2, 3]}}
+def result_of(*entries, repeats=1):
+    columns = {"images": list("1234"), "truths": TRUTHS, "groups": [0, 1, 2, 3]}
+    plates = {"test": {key: column * repeats for key, column in columns.items()}}
     datasets = [
         {"name": n, "layout": "csv", "sha256": "", "plates": plates} for n in ("lot", "road")
     ]

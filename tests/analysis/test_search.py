@@ -53,7 +53,7 @@ def assert_all_hold_on_the_device(line, candidates, rows):
 @settings(max_examples=40)
 @given(pools())
 def test_every_candidate_does_on_the_device_what_the_search_expects(pool):
-    lines = lineup.line_up([pool], None)
+    lines = lineup.line_up([pool], lineup.Leaning())
     everyone = tuple(range(len(pool.members)))
     cascades = [variants(lines, Design(everyone, rule), [0.4, 0.7]) for rule in PREFERENCE]
     candidates = joined([every_subset(lines, STRATEGIES), *cascades])
@@ -66,7 +66,7 @@ def test_so_do_sixteen_quarrelsome_members_across_blocks(monkeypatch):
     texts = rng.choice(["AB1"] * 4 + ["AB7", "A81", "AB", "B1", "AB11", ""], (16, 40)).tolist()
     plates = PlateSet("lot", "test", None, ["AB1"] * 40, texts, rng.random((16, 40)).tolist())
     members = [Member(name=str(n), latency_ms=rng.uniform(1, 9)) for n in range(16)]
-    lines = lineup.line_up([Pool(members, [plates])], None)
+    lines = lineup.line_up([Pool(members, [plates])], lineup.Leaning())
     plain = every_subset(lines, STRATEGIES)
     everyone = np.flatnonzero(plain.subsets == 0xFFFF)
     assert_all_hold_on_the_device(lines[0], plain, [*rng.choice(len(plain.rates), 80), *everyone])
@@ -178,7 +178,7 @@ def test_shared_inputs_count_once_and_missed_plates_not_at_all():
     texts = [["A", "A", ""], ["A", "B", ""], ["A", "B", ""]]
     plates = PlateSet("lot", "test", None, list("AAA"), texts, [[1] * 3] * 3, missed=frozenset([2]))
     pool = Pool(members, [plates])
-    planner = Planner(pool, *lineup.line_up([pool], None))
+    planner = Planner(pool, *lineup.line_up([pool], lineup.Leaning()))
     plan = planner.plan(Design((0, 1, 2), "mv-hc"))
     assert plan.run_shares == {"a": 1, "b": 1, "c": 0.5}
     assert plan.predicted_ms == pytest.approx(2 + 1.5 + 0.5 * 2 + 2.5 * 0.6)

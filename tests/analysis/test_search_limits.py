@@ -97,6 +97,46 @@ def test_a_faster_entry_is_taken_unless_it_loses_accuracy():
     assert [member.runtime for member in frugal.members] == ["onnxruntime"] * 3
 
 
+@pytest.mark.parametrize(
+    ("question", "precision"),
+    [
+        ({}, "fp16"),
+        ({"min_fps": 5000}, "bf16"),
+        ({"max_size_bytes": 2 * MB}, "int8"),
+        ({"max_memory_bytes": 102 * MB}, "int8"),
+        ({"max_joules": 2e-5}, "int8"),
+        ({"min_accuracy": 1}, "fp32"),
+    ],
+)
+def test_a_limit_that_any_entry_keeps_is_kept(question, precision):
+    def reader(precision, wrong, ms, **changes):
+        return costly("a", ["X"] * wrong + truths[wrong:], ms, precision=precision, **changes)
+
+    truths = TRUTHS * 100
+    small = reader("int8", 200, 9, megabytes=1)
+    small["energy"]["joules"] = 1e-5
+    others = [reader("fp32", 0, 4), reader("fp16", 1, 2), reader("bf16", 100, 0.1)]
+    result = result_of(*others, small, costly("b", ["X"] * 400, 5), repeats=100)
+    answer = ask(result, **question)
+    assert ([each.precision for each in answer.members], answer.unmet) == ([precision], [])
+
+
+def test_a_detector_that_loses_recall_is_taken_if_only_it_is_fast_enough():
+    exact, rough = detector("d", 40, 0.9, 0.9), detector("d", 10, 0.8, 0.8, precision="int8")
+    lossy = costly("a", ["X"] * 4, 0.1, precision="int8")
+    result = result_of(*readers(), lossy, exact, rough)
+    assert ask(result, min_fps=20).detector.precision == "fp32"
+    answer = ask(result, min_fps=30)
+    assert (answer.detector.precision, answer.unmet) == ("int8", [])
+    assert answer.readers.selection_rate == 1
+
+
+def test_the_test_plates_of_a_choice_are_known_by_their_own_hash():
+    result = trio()
+    result.datasets[0].sha256_by_task = {"ocr": "crops", "detection": "scenes"}
+    assert ask(result).chosen_on_tests_of == ["crops"]
+
+
 @pytest.mark.parametrize("limit", ["max_memory_bytes", "max_joules", "max_size_bytes"])
 def test_a_limit_on_what_was_not_measured_is_refused(limit):
     with pytest.raises(InputError, match=r"a onnxruntime fp32 lacks its .* cannot be held"):
@@ -124,6 +164,8 @@ def test_a_detector_that_cut_the_crops_has_its_misses_counted_once():
     result.datasets[0].cropped_by = "d"
     answer = ask(result)
     assert (answer.detector.name, answer.frame.recognition_rate) == ("d", 1)
+    for_crops = search_result(result, Question(with_detector=False))
+    assert "lot were cut by d, so the plates that it missed" in for_crops.notes[0]
 
 
 def test_the_common_ensemble_fits_the_slowest_device_for_each_member():

@@ -66,10 +66,11 @@ def read_all(read, plates):
     return Pass(ms, fmean(map(fmean, right)), sum(each.count(False) for each in right))
 
 
-def quickest_pass(benchmark, read, plates):
+def mean_pass(benchmark, read, plates):
+    """The mean, as for a baseline and a prediction. The quickest would favour this side."""
     passes = []
     benchmark.pedantic(lambda: passes.append(read_all(read, plates)), rounds=3)
-    return min(passes)
+    return passes[0]._replace(ms=fmean(each.ms for each in passes))
 
 
 def eager_ensemble(names, device="cpu"):
@@ -154,7 +155,7 @@ def test_exact_early_exit_gains_5x_as_predicted(
     plan, members, rule = top_eight
     parts, sources = parts_of(members, result, export_folder)
     ensemble = opened(Recipe(name="top", members=parts, fusion=rule), sources, tmp_path)
-    found = quickest_pass(benchmark, ensemble, plates)
+    found = mean_pass(benchmark, ensemble, plates)
     gain, points, error = compare(benchmark, found, the_papers_way, plan.predicted_ms)
     assert found.rate == pytest.approx(plan.recognition_rate)
     assert gain >= 5 and points >= -0.3
@@ -162,12 +163,23 @@ def test_exact_early_exit_gains_5x_as_predicted(
 
 
 def test_the_best_cascade_gains_15x_as_predicted(
-    benchmark, result, the_papers_way, plates, export_folder, tmp_path
+    benchmark, result, top_eight, the_papers_way, plates, export_folder, tmp_path
 ):
-    """The most accurate on the validation plates that is fast enough even if 10% slower."""
-    answer = search_result(result, Question(min_fps=1.1 * 15 * 1000 / the_papers_way.ms)).answer
+    """The most accurate on the validation plates that is fast enough even if 10% slower.
+
+    The target can also be read from its other end, as the fastest within half a point of the top
+    eight on the validation plates. That one's figures are recorded too.
+    """
+    search = search_result(result, Question(min_fps=1.1 * 15 * 1000 / the_papers_way.ms))
+    answer, floor = search.answer, top_eight[0].selection_rate - 0.005
+    assert search.chosen_on.split == "val"
+    fastest = search_result(result, Question(min_accuracy=floor)).answer.plan
+    benchmark.extra_info["fastest_within_half_a_point"] = {
+        "predicted_gain": the_papers_way.ms / fastest.predicted_ms,
+        "points": 100 * (fastest.recognition_rate - the_papers_way.rate),
+    }
     ensemble = opened(*recipe_of(answer, result, export_folder, "cascade"), tmp_path)
-    found = quickest_pass(benchmark, ensemble, plates)
+    found = mean_pass(benchmark, ensemble, plates)
     benchmark.extra_info["plan"] = answer.plan.model_dump(include={"run_shares", "alone_above"})
     gain, points, error = compare(benchmark, found, the_papers_way, answer.plan.predicted_ms)
     assert found.rate == pytest.approx(answer.plan.recognition_rate)
@@ -187,7 +199,7 @@ def test_on_two_cores_side_by_side_beats_both_ways_of_taking_turns(
         return opened(Recipe(name="top", members=parts, fusion=fusion), sources, tmp_path, threads)
 
     one_thread, two_each = (read_all(ensemble(n, n), some).ms for n in (1, 2))
-    found = quickest_pass(benchmark, ensemble(2, 1), some).ms
+    found = mean_pass(benchmark, ensemble(2, 1), some).ms
     benchmark.extra_info.update(side_by_side=found, one_thread=one_thread, two_each=two_each)
     assert found < min(one_thread, two_each)
 
@@ -200,7 +212,7 @@ def test_the_default_reader_is_10x_pp_ocr_with_half_its_errors(benchmark, plates
     contract = resolve_model(str(tmp_path / "peer.yaml")).contract.model_dump()
     part = {"file": name, "runtime": "onnxruntime", "precision": "fp32", "device": "cpu"}
     peer = read_all(open_part(part | {"contract": contract}, str(tmp_path), 1), plates)
-    ours = quickest_pass(benchmark, Reader(threads=1).read_crop, plates)
+    ours = mean_pass(benchmark, Reader(threads=1).read_crop, plates)
     benchmark.extra_info.update(ours=ours._asdict(), peer=peer._asdict(), gain=peer.ms / ours.ms)
     assert peer.ms / ours.ms >= 10
     assert ours.errors <= peer.errors / 2
@@ -216,6 +228,6 @@ def test_the_papers_eight_gain_8x_on_a_gpu(benchmark, export_folder, tmp_path):
     crops = np.random.default_rng(0).integers(256, size=(200, 60, 180, 3), dtype=np.uint8)
     plates = [[(crop, "") for crop in crops]]
     baseline = read_all(eager_ensemble(PAPERS_TOP_EIGHT, "cuda"), plates)
-    found = quickest_pass(benchmark, ensemble, plates)
+    found = mean_pass(benchmark, ensemble, plates)
     benchmark.extra_info.update(ms=found.ms, baseline_ms=baseline.ms, gain=baseline.ms / found.ms)
     assert baseline.ms / found.ms >= 8

@@ -8,7 +8,7 @@ import cv2
 import pytest
 
 from lprbench.cli.fuse_limits import parse_limits
-from lprbench.deploy.recipe import load_recipe
+from lprbench.deploy.recipe import load_recipe, recipe_folder
 from lprbench.device.pipeline.ensemble import Ensemble
 from lprbench.report import fusion_chart
 from lprbench.results.store import write_result
@@ -67,6 +67,12 @@ def test_the_manuals_lines_run_a_saved_folder_without_lprbench(cli, result, no_c
     assert printed.split()[0] == expected.text
 
 
+def test_the_advice_measures_the_saved_recipe_as_it_was_predicted(cli, result, no_charts):
+    advice = cli("fuse", "run.json", "--save", "default").stdout.splitlines()[-1]
+    folder, threads = re.search(r"--recipe (\S+) --threads (\d+)", advice).groups()
+    assert (recipe_folder(folder), threads) == (Path("default"), "1")
+
+
 def test_what_cannot_be_saved_leaves_no_folder(cli, result, no_charts):
     nearest = cli("fuse", "run.json", "--min-fps", "9000", "--save", "mine")
     assert nearest.code == 1 and "Nearest, missing --min-fps: tiny#0" in nearest.stdout
@@ -103,6 +109,7 @@ def test_several_devices_get_one_ensemble_and_a_folder_each(cli, result):
         (["run.json", "--one-graph"], "Add --save"),
         (["run.json", "--save", "exported_models"], "is not empty"),
         (["run.json", "--save", "run.json", "--force"], "is a file"),
+        (["run.json", "--save", "mine", "--artefacts", "typo"], "typo is not a folder"),
         (["p.csv", "--search"], "no latency for a"),
         (["p.csv", "--save", "mine"], "is a predictions table"),
         (["run.json", "p.csv"], "is a predictions table"),

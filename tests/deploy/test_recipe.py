@@ -8,7 +8,7 @@ import pytest
 from lprbench.data.synth.generator import Generator
 from lprbench.data.synth.spec import SynthSpec
 from lprbench.deploy.recipe import DEFAULT_RECIPE, load_recipe
-from lprbench.deploy.saving import add_device_code, write_recipe
+from lprbench.deploy.saving import write_recipe
 from lprbench.errors import InputError
 from tests.deploy.tiny import write_reader, write_tiny_recipe
 
@@ -45,6 +45,29 @@ def test_saving_over_a_recipe_drops_its_files_and_keeps_the_users(tmp_path, read
     assert load_recipe(folder).members[0].weights_sha256 == "1"
 
 
+@pytest.mark.parametrize("name", ["device/__init__.py", "recipe.json", "1.onnx"])
+def test_a_users_file_of_the_same_name_stops_the_save(tmp_path, readers, name):
+    recipe, sources = write_tiny_recipe(tmp_path / "made", readers)
+    mine = tmp_path / "project" / name
+    mine.parent.mkdir(parents=True)
+    mine.write_text("mine")
+    with pytest.raises(InputError, match="no part of a recipe"):
+        write_recipe(recipe, sources, tmp_path / "project", with_device_code=True)
+    assert [path for path in (tmp_path / "project").rglob("*") if path.is_file()] == [mine]
+    assert mine.read_text() == "mine"
+
+
+def test_a_damaged_or_unfinished_recipe_can_be_saved_again(tmp_path, readers):
+    recipe, sources = write_tiny_recipe(tmp_path, readers)
+    for spoil in (lambda: (tmp_path / "0.onnx").write_text(""), (tmp_path / "recipe.json").unlink):
+        spoil()
+        write_recipe(recipe, sources, tmp_path, with_device_code=True)
+        assert load_recipe(tmp_path) == recipe
+    (tmp_path / "1.onnx").write_text("mine now")
+    write_tiny_recipe(tmp_path, readers[:1])
+    assert (tmp_path / "1.onnx").read_text() == "mine now"
+
+
 def test_the_default_is_onnx_with_a_detector_in_12_mb():
     recipe = load_recipe(DEFAULT_RECIPE)
     assert recipe.detectors and {part.runtime for part in recipe.parts} == {"onnxruntime"}
@@ -68,8 +91,12 @@ def test_the_default_reads_on_python_36_with_onnxruntime_1_10(tmp_path):
     if not python:
         pytest.skip("LPRBENCH_TEST_PYTHON36 does not name a Python 3.6; .ci/run sets one up")
     recipe = load_recipe(DEFAULT_RECIPE)
-    write_recipe(recipe, {name: DEFAULT_RECIPE / name for name in recipe.files}, tmp_path)
-    add_device_code(tmp_path)
+    write_recipe(
+        recipe,
+        {name: DEFAULT_RECIPE / name for name in recipe.files},
+        tmp_path,
+        with_device_code=True,
+    )
     generator = Generator(SynthSpec(framings={"tight": 1}, two_rows=0), "test")
     crops, plates = zip(*map(generator.render, range(20)), strict=True)
     np.savez(tmp_path / "crops.npz", *crops)

@@ -6,11 +6,14 @@ import pytest
 from rich.console import Console
 
 from lprbench.analysis.result_pool import pool_from_result
-from lprbench.analysis.search import search_pool
+from lprbench.analysis.search import search_pool, search_result
+from lprbench.analysis.search_schema import Question
 from lprbench.report.frontier_chart import draw_frontier
 from lprbench.report.frontier_tables import frontier_table
+from lprbench.report.frontier_wording import answer_line, grounds, summary
 from lprbench.report.fusion_chart import render_figure
-from tests.analysis.samples import TRUTHS, entry, result_of, simulated_pool, with_validation
+from tests.analysis.samples import TRUTHS, entry, result_of, simulated_pool, trio, with_validation
+from tests.analysis.test_search_limits import detector, readers
 
 AWKWARD = ["$x$", "[red]", "<b>", r"$\bad{$"]
 
@@ -40,3 +43,23 @@ def test_no_two_labels_collide(pool):
     boxes = [text.get_window_extent() for axes in figure.axes for text in axes.texts]
     assert len(boxes) > len(pool.members) + 2
     assert not any(one.overlaps(other) for one, other in itertools.combinations(boxes, 2))
+
+
+@pytest.mark.parametrize("folded", [False, True])
+def test_folded_rates_are_called_so(folded):
+    search = search_result(trio(), Question(folded=folded))
+    chosen, scored, *_ = grounds(search.answer, search)
+    lines = [answer_line(search.answer, search.question), chosen, scored, summary(search)[0]]
+    assert ["folded" in line for line in lines] == [folded] * 4
+
+
+def test_a_frames_figures_are_not_given_as_the_plates():
+    search = search_result(result_of(*readers(), detector("d", 5, 0.8, 0.9)))
+    assert "90.0% at 105 FPS" in answer_line(search.answer, search.question)
+    assert grounds(search.answer, search)[0].endswith("4 test plates of lot, at 100.0% there.")
+    assert "for one plate's crop" in frontier_table(search)[0]
+
+
+def test_the_best_model_is_not_tested_against_itself():
+    search = search_result(result_of(*readers()), Question(min_fps=1000))
+    assert grounds(search.answer, search)[2] == "It is the best single model."
