@@ -8,7 +8,7 @@ from lprbench import device  # noqa: F401  (turns onnxruntime's telemetry off be
 
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 
 def __getattr__(name: str) -> Any:

@@ -131,7 +131,7 @@ def _plate_sets(result: Result, voters: list[Entry]) -> list[PlateSet]:
                         plates.groups,
                         frozenset(plates.missed),
                         # The whole dataset's hash changes with what else a run measures.
-                        dataset.sha256_by_task.get("ocr", dataset.sha256),
+                        dataset.test_fingerprint or dataset.sha256,
                     )
                 )
     return plate_sets

@@ -88,7 +88,7 @@ class Answer(Record):
     """With the detector, whose recall multiplies the rates."""
     evidence: Evidence
     chosen_on_tests_of: list[str]
-    """The `sha256` of each dataset whose test plates took part in the choice."""
+    """The `test_fingerprint` of each dataset whose test plates took part in the choice."""
 
     @property
     def forecast(self) -> Forecast:

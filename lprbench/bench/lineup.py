@@ -27,6 +27,8 @@ class PlannedEntry:
     models: dict[str, Model] = field(default_factory=dict)
     """By label: the model, or all those of the suite's pipeline. A recipe needs none."""
     recipe_folder: Path | None = None
+    chosen_on: Sequence[str] = ()
+    """Fingerprints of the test splits that took part in choosing the recipe."""
 
 
 def line_up(plan: Plan, board: Board) -> list[PlannedEntry]:
@@ -120,7 +122,8 @@ def _of_recipe(plan: Plan, board: Board, folder: Path, recipe: Recipe) -> Iterat
         entry = _entry(
             provenance, _pair_of(parts), reason, model=recipe.name, task=task, composition=made_of
         )
-        yield PlannedEntry(entry, provenance, recipe_folder=folder)
+        chosen_on = recipe.predicted.chosen_on if recipe.predicted else ()
+        yield PlannedEntry(entry, provenance, recipe_folder=folder, chosen_on=chosen_on)
 
 
 def _pair_of(parts: Sequence[Part]) -> Pair:

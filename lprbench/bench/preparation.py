@@ -96,7 +96,7 @@ class Preparation:
             "try_unsupported": suite.try_unsupported,
         }
         assignment.scoring.setdefault("parity_list", self._shipment.add_images([]))
-        scored = list(scored_sets(self._stock, planned.provenance, assignment.entry))
+        scored = list(scored_sets(self._stock, planned, assignment.entry))
         assignment.scored = [each for each, _ in scored]
         assignment.scoring["scored_lists"] = [self._shipment.add_images(f) for _, f in scored]
         return assignment

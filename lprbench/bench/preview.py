@@ -63,7 +63,7 @@ def _images(stock: Stock, lineup: Sequence[PlannedEntry]) -> Shipment:
     for planned in {(each.entry.task, each.provenance): each for each in lineup}.values():
         entry = planned.entry.model_copy(deep=True)
         shipment.add_images(stock.timing_files(entry.task))
-        for _, files in scored_sets(stock, planned.provenance, entry):
+        for _, files in scored_sets(stock, planned, entry):
             shipment.add_images(files)
     return shipment
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from lprbench.bench.lineup import PlannedEntry
 from lprbench.bench.order import ScoredSet
 from lprbench.bench.planned_datasets import datasets_for
 from lprbench.bench.staging import SCORED_SPLITS, StagedDataset
 from lprbench.bench.stock import Stock, count_images, files_of
-from lprbench.models.model import Provenance
 from lprbench.results.record import Role, ScoredSplit
 from lprbench.results.schema import Entry
 
@@ -14,11 +14,11 @@ Scored = tuple[ScoredSet, list[str]]
 """With its files."""
 
 
-def scored_sets(stock: Stock, provenance: Provenance | None, entry: Entry) -> Iterator[Scored]:
+def scored_sets(stock: Stock, planned: PlannedEntry, entry: Entry) -> Iterator[Scored]:
     """None for untrained weights. The entry gets a note for each dataset that would flatter it."""
+    provenance = planned.provenance
     if provenance is None:
         return
-    predicted = entry.composition.predicted if entry.composition else None
     staged_as = {each.dataset.name: staged for each, staged in stock.datasets}
     for dataset in datasets_for([each for each, _ in stock.datasets], provenance):
         name = dataset.dataset.name
@@ -29,8 +29,7 @@ def scored_sets(stock: Stock, provenance: Provenance | None, entry: Entry) -> It
                 "Give it a dataset with a separate test split."
             )
             continue
-        hashes = {staged.record.sha256, *staged.record.sha256_by_task.values()}
-        if predicted and hashes.intersection(predicted.chosen_on):
+        if staged.record.test_fingerprint in planned.chosen_on:
             entry.notes.append(f"It was chosen on the test plates of {name}, which flatters it.")
         yield from _of_dataset(staged, entry.task, dataset.role_for(provenance))
 

@@ -63,6 +63,9 @@ def stock_up(
         frames = len(dataset.split("test")) if "pipeline" in tasks else 0
         observer.begin(f"Preparing {dataset.name}", images + frames)
         staged = stage_dataset(dataset, needs, store, observer.advance, cropper)
+        staged.record.test_fingerprint = planned.fingerprints["test"]
+        if staged.record.cropped_by and _detector_has_seen(plan, planned):
+            staged.record.notes.append("That detector has learnt these scenes, which flatters all.")
         if frames:
             stage_sequences(dataset, staged, store, observer.advance)
         if plan.suite.sweep and "ocr" in needs:
@@ -70,6 +73,11 @@ def stock_up(
         observer.dataset_ready(staged.record)
         datasets.append((planned, staged))
     return Stock(store, datasets)
+
+
+def _detector_has_seen(plan: Plan, planned: PlannedDataset) -> bool:
+    provenance = plan.models[plan.detector or ""].provenance
+    return provenance is not None and planned.was_seen_by(provenance)
 
 
 def _stage_sweep(

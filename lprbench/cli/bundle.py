@@ -9,7 +9,14 @@ from lprbench.cli.terminal import say, warn
 
 
 def bundle(
-    platform: Annotated[str, typer.Option(metavar="P", help="The board's name or YAML file.")],
+    platform: Annotated[
+        str,
+        typer.Option(
+            metavar="P",
+            help="The board's name or YAML file.",
+            autocompletion=options.platform_names,
+        ),
+    ],
     suite: suite_options.SuiteName = None,
     model: options.Models = None,
     recipe: suite_options.Recipes = None,

@@ -7,6 +7,7 @@ import typer
 
 from lprbench.cli import options
 from lprbench.cli.terminal import say, show_table
+from lprbench.errors import InputError
 
 
 class Format(StrEnum):
@@ -24,7 +25,12 @@ def export(
     ] = None,
     precision: options.Precisions = None,
     platform: Annotated[
-        str | None, typer.Option(metavar="P", help="Make just what this platform can use.")
+        str | None,
+        typer.Option(
+            metavar="P",
+            help="Make just what this platform can use.",
+            autocompletion=options.platform_names,
+        ),
     ] = None,
     suite: Annotated[
         str | None, typer.Option(help="Take the models, precisions and calibration from it.")
@@ -54,6 +60,11 @@ def export(
 
     options.require_dataset_for(layout, encoding, dataset)
     chosen = load_suite(suite) if suite else None
+    if chosen and chosen.train and not model:
+        raise InputError(
+            f"The suite '{chosen.name}' trains its models first, and 'lprbench run' exports them. "
+            "Or name their checkpoints with --model."
+        )
     of_suite = [*filter(None, [chosen.detector]), *chosen.models] if chosen else []
     models = resolve_models(model or (of_suite if chosen else catalogue_names()))
     precisions = [each.value for each in precision or []] or (chosen.precisions if chosen else ())

@@ -26,7 +26,7 @@ def _model_names(incomplete: str) -> list[str]:
     return [name for name in catalogue_names() if name.startswith(incomplete)]
 
 
-def shipped_names(folder: str) -> Callable[[str], list[str]]:
+def _shipped_names(folder: str) -> Callable[[str], list[str]]:
     """Completes the name of a shipped suite or platform."""
 
     def complete(incomplete: str) -> list[str]:
@@ -37,6 +37,7 @@ def shipped_names(folder: str) -> Callable[[str], list[str]]:
     return complete
 
 
+platform_names, suite_names = _shipped_names("platforms"), _shipped_names("suites")
 Models = Annotated[
     list[str] | None,
     typer.Option(

@@ -12,7 +12,11 @@ from lprbench.errors import InputError
 def run(
     platform: Annotated[
         list[str] | None,
-        typer.Option(metavar="P", help="A name or a YAML file. Repeatable. Default: local."),
+        typer.Option(
+            metavar="P",
+            help="A name or a YAML file. Repeatable. Default: local.",
+            autocompletion=options.platform_names,
+        ),
     ] = None,
     host: Annotated[
         list[str] | None,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from lprbench.cli.options import require_dataset_for
+from lprbench.cli.options import require_dataset_for, suite_names
 from lprbench.errors import InputError
 
 if TYPE_CHECKING:
@@ -27,7 +27,10 @@ class Runtime(StrEnum):
 
 
 SuiteName = Annotated[
-    str | None, typer.Option(metavar="S", help="A suite's name or YAML file. Default: quick.")
+    str | None,
+    typer.Option(
+        metavar="S", help="A suite's name or YAML file. Default: quick.", autocompletion=suite_names
+    ),
 ]
 Runtimes = Annotated[
     list[Runtime] | None,

@@ -10,7 +10,6 @@ from lprbench.report.cells import (
     entry_name,
     make_table,
     milliseconds,
-    percent,
     three_digits,
 )
 from lprbench.results.schema import Entry, Prediction
@@ -58,8 +57,7 @@ def _predictions(pairs: Sequence[tuple[Entry, Prediction]]) -> Table:
                 error or MISSING,
                 three_digits(predicted.memory_bytes, 1e6),
                 three_digits(entry.peak_memory_bytes, 1e6),
-                percent(predicted.recognition_rate) + (" folded" if predicted.folded else ""),
             ]
         )
     figures = ["Predicted\nms", "Measured\nms", "Error", "Predicted\nMB", "Measured\nMB"]
-    return make_table(["Recipe", "Predicted for"], [*figures, "Predicted\nright"], rows)
+    return make_table(["Recipe", "Predicted for"], figures, rows)

@@ -3,7 +3,6 @@
 import io
 import textwrap
 from collections.abc import Callable, Sequence
-from functools import partial
 
 import matplotlib.style
 from matplotlib.axes import Axes
@@ -21,10 +20,6 @@ GREY = "#555555"
 FONT_SIZE = 8.5
 _LONGEST_NAME = 30
 _STYLE = {"text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": "lprbench"}
-
-
-def render_chart(fusion: Fusion, formats: Sequence[str]) -> dict[str, bytes]:
-    return render_figure(partial(draw_chart, fusion), formats)
 
 
 def render_figure(draw: Callable[[], Figure], formats: Sequence[str]) -> dict[str, bytes]:

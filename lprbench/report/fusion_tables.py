@@ -22,11 +22,14 @@ def fusion_tables(fusion: Fusion) -> Iterator[tuple[str, Table]]:
     """Each table with its heading, which is kept apart so that it need not fit the table."""
     rate = "Folded recognition rate" if fusion.folded else "Recognition rate"
     first = fusion.rankings[0]
-    yield f"{rate} of the top models by {first} (Paper F, Table 4)", _strategies(fusion, first)
+    yield (
+        f"{rate} of the top models by {first} (laid out as Paper F's Table 4)",
+        _strategies(fusion, first),
+    )
     for ranking in fusion.rankings:
         if any(member.latency_ms for member in fusion.members):
             yield (
-                f"Speed of the top models by {ranking} (Paper F, Table 6)",
+                f"Speed of the top models by {ranking} (laid out as Paper F's Table 6)",
                 _speed(fusion, ranking),
             )
     roles = {dataset.role for dataset in fusion.datasets}

@@ -64,6 +64,8 @@ class DatasetRecord(Record):
     """Of the labels and the pixels that were scored."""
     sha256_by_task: dict[str, str] = {}
     """The same for one task's test images, whatever else the run measured."""
+    test_fingerprint: str | None = None
+    """Of the test split's names and labels, before any limit."""
     plates: dict[ScoredSplit, PlateColumns] = {}
     scenes: dict[ScoredSplit, int] = {}
     """The number of images that detectors were scored on."""
@@ -166,7 +168,7 @@ class Prediction(Record):
     recognition_rate: float | None = None
     folded: bool = False
     chosen_on: list[str] = []
-    """The `sha256` of each dataset whose test plates took part in the choice."""
+    """The `test_fingerprint` of each dataset whose test plates took part in the choice."""
 
 
 class Composition(Record):

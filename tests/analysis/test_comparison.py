@@ -134,7 +134,7 @@ def test_a_detector_s_crops_are_other_data():
 def test_a_run_that_also_had_detectors_still_read_the_same_plates():
     first, other = run_of(reader()), run_of(reader(), datasets={"lot": "with scenes"})
     first.datasets[0].sha256_by_task = {"ocr": "crops"}
-    other.datasets[0].sha256_by_task = {"ocr": "crops", "detection": "scenes"}
+    other.datasets[0].test_fingerprint = "crops"
     assert compared(first, other).comparable
     assert compared(run_of(reader()), first).comparable
     other.datasets[0].sha256_by_task["ocr"] = "other crops"

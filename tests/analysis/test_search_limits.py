@@ -133,7 +133,7 @@ def test_a_detector_that_loses_recall_is_taken_if_only_it_is_fast_enough():
 
 def test_the_test_plates_of_a_choice_are_known_by_their_own_hash():
     result = trio()
-    result.datasets[0].sha256_by_task = {"ocr": "crops", "detection": "scenes"}
+    result.datasets[0].test_fingerprint = "crops"
     assert ask(result).chosen_on_tests_of == ["crops"]
 
 

@@ -9,7 +9,7 @@ from rich.console import Console
 from lprbench.analysis.fusion import fuse_pool
 from lprbench.analysis.result_pool import pool_from_result
 from lprbench.report.cells import percent
-from lprbench.report.fusion_chart import draw_chart, render_chart
+from lprbench.report.fusion_chart import draw_chart, render_figure
 from lprbench.report.fusion_tables import fusion_tables
 from tests.analysis.samples import TRUTHS, entry, result_of, simulated_pool
 
@@ -37,7 +37,7 @@ def test_long_names_wrap_at_80_columns_and_no_figure_is_lost():
 
 def test_names_stay_text_in_tables_and_charts():
     fusion = fuse_pool(simulated_pool([*AWKWARD, "bell\a"], 200))
-    svg = ElementTree.fromstring(render_chart(fusion, ["svg"])["svg"])
+    svg = ElementTree.fromstring(render_figure(lambda: draw_chart(fusion), ["svg"])["svg"])
     tables = printed(fusion, 80)
     for name in AWKWARD:
         assert name in set(svg.itertext())

@@ -33,7 +33,7 @@ REMOVED = {
 HARMLESS = {
     "Result": "lprbench_version created suite plan_sha256",
     "PlatformRecord": "name label board gpu cpu machine system release power_mode governor",
-    "DatasetRecord": "name layout sha256 sha256_by_task cropped_by",
+    "DatasetRecord": "name layout sha256 sha256_by_task test_fingerprint cropped_by",
     "Entry": "model runtime precision label variant trained_on seen weights_sha256 artefact_sha256 "
     "arithmetic provider versions gpu uncounted_operators flags",
     "Composition": "members strategy detector",
