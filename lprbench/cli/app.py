@@ -17,8 +17,10 @@ from lprbench.cli import (
     fuse,
     import_model,
     models,
+    paper,
     read,
     redact,
+    report,
     run,
     schema,
     train,
@@ -36,7 +38,9 @@ app.command("collect")(collect.collect)
 app.command("doctor")(doctor.doctor)
 app.command("fuse")(fuse.fuse)
 app.command("compare")(compare.compare)
+app.command("report")(report.report)
 app.command("errors")(errors.errors)
+app.command("paper")(paper.paper)
 app.command("redact")(redact.redact)
 app.command("read")(read.read)
 app.command("schema")(schema.schema)
