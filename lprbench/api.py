@@ -18,7 +18,7 @@ from lprbench.errors import InputError
 from lprbench.results.schema import Result
 from lprbench.results.store import load_result
 
-__all__ = ["InputError", "compare", "fuse", "load", "run", "search"]
+__all__ = ["InputError", "compare", "fuse", "load", "report", "run", "search"]
 
 AnyPath = str | PathLike[str]
 
@@ -89,6 +89,13 @@ def compare(
     """As `lprbench compare`. Each result is set against the first."""
     gates = [Gate.parse(each) for each in ([fail_on] if isinstance(fail_on, str) else fail_on)]
     return compare_results(_named(results), gates, published=published)
+
+
+def report(*results: Result | AnyPath, published: bool = False, plates: bool = False) -> str:
+    """As `lprbench report`: the page's HTML. It has plate texts only if `plates` is true."""
+    from lprbench.report.page import render_report
+
+    return render_report(_named(results), published=published, plates=plates)
 
 
 def _loaded(result: Result | AnyPath) -> Result:

@@ -28,6 +28,7 @@ def test_a_program_runs_loads_fuses_searches_and_compares(tmp_path, artefacts, c
     slower.entries[0].status, slower.entries[0].reason = "failed", "it broke"
     assert api.compare(result, result, fail_on="fps:10%").gating.outcome == "passed"
     assert api.compare(result, slower, fail_on=["fps:10%"]).gating.outcome == "failed"
+    assert "crnn-mini" in api.report(result)
     assert capfd.readouterr() == ("", "")
 
 

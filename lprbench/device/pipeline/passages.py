@@ -1,13 +1,18 @@
 """From a sequence's rows to its plates, each once, however often its track broke."""
 
 from typing import Any, Dict, Iterable, List, NamedTuple, Tuple
+from weakref import WeakSet
 
+import numpy as np
+
+from .boxes import iou_matrix
 from .sequences import Reading
 from .temporal_vote import TrackVote, likeness
 from .text import fold
 
 # Two tracks this sure of different texts of one length are two vehicles, as in a fleet.
-_DISTINCT_CONFIDENCE = 0.8
+# Readers trained with smoothed labels, as the shipped ones are, give a clear plate about 0.7.
+_DISTINCT_CONFIDENCE = 0.6
 
 
 class Passage(NamedTuple):
@@ -26,6 +31,8 @@ class _Gathered:
         self.vote, self.readings = TrackVote(), 0
         self.first_frame = self.last_frame = frame
         self.surest: Tuple[float, int, Any] = (-1.0, frame, None)
+        # Those read elsewhere in one frame. Weak, or a parked car would keep every passing one.
+        self.beside: "WeakSet[_Gathered]" = WeakSet()
 
     def add(self, frame: int, row: Dict[str, Any]) -> None:
         self.vote.add(Reading(row["raw_text"], row["raw_confidence"]))
@@ -40,6 +47,9 @@ class _Gathered:
         self.first_frame = min(self.first_frame, other.first_frame)
         self.last_frame = max(self.last_frame, other.last_frame)
         self.surest = max(self.surest, other.surest)
+        for each in other.beside:
+            self.beside.add(each)
+            each.beside.add(self)
 
 
 class PassageLog:
@@ -54,9 +64,14 @@ class PassageLog:
         """Take the next frame's rows, and give the passages that are over."""
         frame = self._frames
         self._frames += 1
-        for row in rows:
-            if row["raw_text"]:
-                self._open.setdefault(row["track"], _Gathered(frame)).add(frame, row)
+        read = [row for row in rows if row["raw_text"]]
+        tracks = [self._open.setdefault(row["track"], _Gathered(frame)) for row in read]
+        for track, row in zip(tracks, read):
+            track.add(frame, row)
+        if len(read) > 1:
+            boxes = np.array([row["box"] for row in read])
+            for first, second in np.argwhere(iou_matrix(boxes, boxes) == 0).tolist():
+                tracks[first].beside.add(tracks[second])
         return self._close(before=frame - self._settings["join_frames"])
 
     def finish(self) -> List[Passage]:
@@ -88,7 +103,7 @@ class PassageLog:
         are_distinct = (
             len(a.text) == len(b.text)
             and fold(a.text) != fold(b.text)
-            and min(a.confidence, b.confidence) >= _DISTINCT_CONFIDENCE
+            and (min(a.confidence, b.confidence) >= _DISTINCT_CONFIDENCE or second in first.beside)
             and min(first.readings, second.readings) >= self._settings["min_readings"]
         )
         return 0.0 if are_distinct else likeness(a.text, b.text)

@@ -25,11 +25,11 @@ class Track:
         self.frames_since_detection = 0
         self.reading = NOTHING
         self._confidence_at_detection = 0.0
-        self._is_fresh = False
+        self._is_fresh = self._was_lost = False
         self._begin()
 
     def _begin(self) -> None:
-        self._id, self._readings, self._believed_text = next(self._ids), 0, ""
+        self._id, self._readings, self._known = next(self._ids), 0, NOTHING
         window = self._settings["window"]
         self._vote: Union[WindowVote, TrackVote] = WindowVote(window) if window else TrackVote()
 
@@ -62,6 +62,7 @@ class Track:
 
     def place(self, frame: np.ndarray, box: Sequence[float]) -> None:
         self._follower.place(frame, box)
+        self._was_lost = self._was_lost or not self.visible
         self.visible, self.frames_since_detection = True, 0
 
     def pass_over(self) -> None:
@@ -77,14 +78,12 @@ class Track:
 
     def vote(self, width: int, height: int) -> Dict[str, Any]:
         """Count this frame's reading, and give the frame's row."""
-        if self.reading.confidence >= _BELIEVED:
-            # After a cut, or at a gate, the next plate stands where the last one stood.
-            if self._believed_text and not likeness(self._believed_text, self.reading.text):
-                self._begin()
-            self._believed_text = self.reading.text
+        if self.reading.text:
+            self._recognise()
         self._readings += self._is_fresh and bool(self.reading.text)
         self._vote.add(self.reading)
-        voted = self._vote.result()
+        # Until a lost track is read again, its box may lie on another car.
+        voted = NOTHING if self._was_lost else self._vote.result()
         limits = (width, height) * 2
         return {
             "track": self._id,
@@ -96,6 +95,16 @@ class Track:
             "text": voted.text,
             "confidence": round(voted.confidence, 4),
         }
+
+    def _recognise(self) -> None:
+        """After a cut, or at a gate, the next plate stands where the last one stood."""
+        known, reading = self._known, self.reading
+        is_evidence = self._was_lost or min(known.confidence, reading.confidence) >= _BELIEVED
+        if known.text and is_evidence and not likeness(known.text, reading.text):
+            self._begin()
+        if reading.confidence >= min(self._known.confidence, _BELIEVED):
+            self._known = reading
+        self._was_lost = False
 
 
 class Tracker:
