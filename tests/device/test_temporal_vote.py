@@ -42,9 +42,9 @@ def test_joining_two_tracks_equals_voting_over_both(first, second):
     assert 0 <= joined.result().confidence <= 1
 
 
-def seen(track, text, frames, confidence=0.9):
+def seen(track, text, frames, confidence=0.9, left=0):
     row = {"track": track, "raw_text": text, "raw_confidence": confidence, "read": True}
-    return [[row | {"box": [track, 0, 9, 9]}]] * frames
+    return [[row | {"box": [left + track, 0, left + 9, 9]}]] * frames
 
 
 def passages(frames):
@@ -58,7 +58,7 @@ def passages(frames):
         (20, seen(1, "AB123CD", 5), ["AB123CD"]),
         (20, seen(1, "AB123", 5), ["AB123CD"]),
         (20, seen(1, "A8123CD", 5, 0.5), ["AB123CD"]),
-        (20, seen(1, "AB124CD", 5), ["AB123CD", "AB124CD"]),
+        (20, seen(1, "AB124CD", 5, 0.7), ["AB123CD", "AB124CD"]),
         (20, seen(1, "XY987ZZ", 5, 0.5), ["AB123CD", "XY987ZZ"]),
         (100, seen(1, "AB123CD", 5), ["AB123CD", "AB123CD"]),
         (20, seen(1, "XY987ZZ", 2), ["AB123CD"]),
@@ -68,6 +68,22 @@ def passages(frames):
 )
 def test_each_plate_is_reported_once(gap, second, expected):
     assert [each.text for each in passages(seen(0, "AB123CD", 9) + [[]] * gap + second)] == expected
+
+
+@pytest.mark.parametrize(("left", "expected"), [(50, ["AB123CD", "AB173CF"]), (1, ["AB123CD"])])
+def test_unsure_plates_with_like_texts_are_two_if_they_were_side_by_side(left, expected):
+    first, second = seen(0, "AB123CD", 4, 0.5), seen(1, "AB173CF", 4, 0.4, left)
+    together = [a + b for a, b in zip(first, second, strict=True)]
+    # The first plate's track then breaks, and what was known of it must carry over.
+    frames = together + seen(2, "AB123CD", 4, 0.5) + seen(1, "AB173CF", 1, 0.4, left)
+    assert sorted(each.text for each in passages(frames)) == expected
+
+
+def test_a_parked_car_does_not_keep_the_tracks_that_pass_it():
+    log = PassageLog(Tracking(join_frames=2).model_dump())
+    for passing in range(1, 50):
+        log.add(seen(0, "AB123CD", 1)[0] + seen(passing, "XY987ZZ", 1, left=100 + passing)[0])
+    assert 0 < len(log._open[0].beside) <= 4
 
 
 def test_a_passage_spans_its_tracks_and_has_the_box_of_its_surest_reading():

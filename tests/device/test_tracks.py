@@ -102,3 +102,19 @@ def test_another_plate_in_the_same_place_begins_a_track_and_a_vote_of_its_own():
         track.note(Reading(text, 0.9))
         rows.append(track.vote(360, 240))
     assert [row["track"] for row in rows] == [0, 0, 0, 1] and rows[-1]["text"] == "XY987ZZ"
+
+
+@pytest.mark.parametrize(
+    ("later", "track", "text"),
+    [(("XY987ZZ", 0.4), 1, "XY987ZZ"), (("AB128CD", 0.4), 0, "AB123CD"), (("", 0), 0, "")],
+    ids=["another-car", "the-same-car", "unreadable"],
+)
+def test_a_lost_track_does_not_lend_its_text_to_the_next_box_in_its_place(later, track, text):
+    tracker, lost = started()
+    for _ in range(3):
+        lost.vote(360, 240)
+    assert tracker.carry(street(1))
+    tracker.place(street(1), BOX[None])
+    lost.note(Reading(*later))
+    row = lost.vote(360, 240)
+    assert (row["track"], row["text"]) == (track, text)

@@ -47,7 +47,7 @@ class _Gathered:
         self.first_frame = min(self.first_frame, other.first_frame)
         self.last_frame = max(self.last_frame, other.last_frame)
         self.surest = max(self.surest, other.surest)
-        for each in other.beside:
+        for each in list(other.beside):
             self.beside.add(each)
             each.beside.add(self)
 
