@@ -67,7 +67,7 @@ class Reader:
         return sorted(plates, key=lambda plate: -plate.confidence)
 
     def read_crop(self, crop: np.ndarray) -> Reading:
-        """The text of an image that shows just a plate. It is empty if nothing is read."""
+        """The text of an image that shows just a plate. Judge it by its confidence."""
         return self._pipeline.ensemble(_checked(crop))
 
     def read_frames(

@@ -64,9 +64,15 @@ def errors(
     scope = Scope(models or (), runtime, precision, split, folded, worst)
     analysis = analyse_errors(result, scope, str(source))
     pictured: dict[str, Dataset] = {}
+    unpictured = []
     for path in datasets or ():
         dataset = load_dataset(path, layout, encoding)
-        pictured |= dict.fromkeys(_names_in_result(dataset, path, result, scope), dataset)
+        names = _names_in_result(dataset, path, result, scope)
+        pictured |= dict.fromkeys(names, dataset)
+        if not names:
+            unpictured.append(
+                f"No reader was scored on {split} plates of {path}: it has no gallery."
+            )
 
     document = analysis.model_dump_json(indent=1) + "\n"
     files = {_DOCUMENT: document.encode(), **dict(error_files(analysis, result, pictured))}
@@ -78,7 +84,7 @@ def errors(
         typer.echo(document, nl=False)
     else:
         _show(analysis, result, scope)
-    for remark in _remarks(analysis, bool(pictured)):
+    for remark in [*unpictured, *_remarks(analysis, bool(pictured))]:
         warn(remark)
     (warn if as_json else say)(f"Wrote {', '.join(files)} in {folder}.")
 
@@ -108,8 +114,11 @@ def _names_in_result(dataset: "Dataset", path: Path, result: "Result", scope: "S
     absent = {name: plates_not_in(dataset, columns) for name, columns in scored.items()}
     if names := [name for name, plates in absent.items() if not plates]:
         return names
-    if not absent:
-        raise InputError(f"No reader was scored on {path}, so it has no gallery. Leave it out.")
+    # The run's own --dataset options must work here, though some name clips or only boxes.
+    unscored = {each.name for each in result.datasets} - set(scored)
+    has_texts = any(plate.text for sample in dataset.samples for plate in sample.plates)
+    if not scored or not has_texts or dataset.name in unscored:
+        return []
     nearest = min(absent, key=lambda n: (len(absent[n]) / len(scored[n].truths), n != dataset.name))
     image, truth = absent[nearest][0]
     raise InputError(
@@ -120,17 +129,16 @@ def _names_in_result(dataset: "Dataset", path: Path, result: "Result", scope: "S
 
 def _show(analysis: "ErrorAnalysis", result: "Result", scope: "Scope") -> None:
     from lprbench.report.error_tables import error_tables
-    from lprbench.report.pipeline_tables import pipeline_tables
+    from lprbench.report.pipeline_tables import voting_table
     from lprbench.report.table_writers import to_terminal
 
+    chosen = [entry for entry in result.entries if entry.trained and scope.holds(entry)]
     for dataset in analysis.datasets:
         for table in error_tables(analysis, dataset):
             typer.echo(to_terminal(table))
-    if scope.split == "test":
-        chosen = [entry for entry in result.entries if entry.trained and scope.holds(entry)]
-        for heading, voting in pipeline_tables(result.model_copy(update={"entries": chosen})):
-            if "Table 12" in heading:
-                show_table(heading + ", not folded" * scope.folded, voting)
+        if dataset.pipelines and (voting := voting_table(result, dataset.name, chosen)):
+            show_table(voting[0] + ", not folded" * scope.folded, voting[1])
+            say("")
 
 
 def _remarks(analysis: "ErrorAnalysis", has_pictures: bool) -> list[str]:

@@ -82,13 +82,13 @@ def _copies(files: "list[MediaFile]", folder: Path, force: bool) -> list[Path | 
 
     if folder.exists() and not folder.is_dir():
         raise InputError(f"--annotate {folder} is a file. Give a folder.")
-    originals = {path.resolve() for path, _ in files}
+    originals = {_identity(path) for path, _ in files}
     copies: dict[Path, Path] = {}
     for path, relative in files:
         kept = (".mp4",) if is_video(path) else (".jpg", ".jpeg", ".png")
         suffix = "" if path.suffix.lower() in kept else kept[0]
         copy = folder / f"{relative}{suffix}"
-        if copy.resolve() in originals:
+        if copy.exists() and _identity(copy) in originals:
             raise InputError(f"{copy} is one of the sources. Give --annotate a folder of its own.")
         if copy in copies:
             raise InputError(
@@ -101,6 +101,12 @@ def _copies(files: "list[MediaFile]", folder: Path, force: bool) -> list[Path | 
     return list(copies)
 
 
+def _identity(path: Path) -> tuple[int, int]:
+    """Two paths can name one file, as on a disk that ignores case."""
+    status = path.stat()
+    return status.st_dev, status.st_ino
+
+
 def _image(reader: "Reader", path: Path, copy: Path | None, crop: bool) -> _Line:
     from lprbench.data.images import decode_image
     from lprbench.reader import Plate
@@ -109,7 +115,9 @@ def _image(reader: "Reader", path: Path, copy: Path | None, crop: bool) -> _Line
     if crop:
         text, confidence = reader.read_crop(image)
         whole = (0, 0, image.shape[1], image.shape[0])
-        plates = [Plate(text, round(confidence, 4), whole)] if text else []
+        # A reader gives some text even for a blank wall.
+        is_plate = text and confidence >= reader.recipe.tracking.min_confidence
+        plates = [Plate(text, round(confidence, 4), whole)] if is_plate else []
     else:
         plates = reader.read(image)
     if copy:
@@ -155,4 +163,4 @@ def _report_copies(folder: Path, texts: set[str]) -> None:
 
     warn(f"The annotated copies are in {folder}")
     if not all(map(font_for, texts)):
-        warn(f"No installed font can draw some of their texts. {CJK_HINT}.")
+        warn(f"Characters without a typeface are drawn as code points. {CJK_HINT}.")

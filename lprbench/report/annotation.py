@@ -2,18 +2,17 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import lru_cache
 from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
 from lprbench.data.records import Box
-from lprbench.data.synth.fonts import font_for, matplotlib_font
 from lprbench.data.video import ffmpeg_path
 from lprbench.errors import InputError
 from lprbench.files import atomic_path
+from lprbench.report.lettering import drawable, picture_font
 
 Marks = Sequence[tuple[str, float, Box]]
 """Each plate's text, confidence and box."""
@@ -29,19 +28,14 @@ def annotate(image: np.ndarray, plates: Marks) -> Image.Image:
     size = max(_MIN_TEXT_PX, round(_TEXT_SHARE_OF_SIDE * min(picture.size)))
     for text, confidence, (x1, y1, x2, y2) in plates:
         draw.rectangle((x1, y1, x2, y2), outline=_COLOUR, width=size // 7)
-        caption = f" {text} {confidence:.2f} "
-        font = _font(font_for(caption) or matplotlib_font("DejaVuSans"), size)
+        caption = drawable(f" {text} {confidence:.2f} ")
+        font = picture_font(caption, size)
         width, height = draw.textlength(caption, font), 1.3 * size
         left = max(0, min(x1, picture.width - width))
         top = y1 - height if y1 >= height else max(0, min(y2, picture.height - height))
         draw.rectangle((left, top, left + width, top + height), fill=_COLOUR)
         draw.text((left, top + size), caption, _INK, font, anchor="ls")
     return picture
-
-
-@lru_cache(maxsize=8)
-def _font(file: Path, size: int) -> ImageFont.FreeTypeFont:
-    return ImageFont.truetype(file, size)
 
 
 def write_annotated_image(path: Path, image: np.ndarray, plates: Marks) -> None:

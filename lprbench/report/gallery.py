@@ -3,16 +3,14 @@
 import io
 import math
 from collections.abc import Sequence
-from functools import lru_cache
-from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
 from lprbench.analysis.error_schema import GalleryPlate
 from lprbench.report.error_wording import GAP
 from lprbench.report.fusion_chart import shorten
-from lprbench.report.lettering import drawable, typeface
+from lprbench.report.lettering import drawable, picture_font
 
 _COLUMNS, _READINGS = 4, 3
 _MARGIN, _PICTURE, _LINE, _HEADING = 12, (300, 100), 30, 44
@@ -84,9 +82,4 @@ def _write(
     anchor: str = "ls",
 ) -> None:
     text = drawable(text)
-    draw.text(at, text, colour, _font(typeface(text), size), anchor=anchor)
-
-
-@lru_cache(maxsize=32)
-def _font(file: Path, size: int) -> ImageFont.FreeTypeFont:
-    return ImageFont.truetype(file, size)
+    draw.text(at, text, colour, picture_font(text, size), anchor=anchor)

@@ -1,9 +1,11 @@
 """Users' text in charts and pictures, in a typeface that has its characters."""
 
+from functools import lru_cache
 from pathlib import Path
 
 from matplotlib.figure import Figure
 from matplotlib.text import Text
+from PIL import ImageFont
 
 from lprbench.data.synth.fonts import font_for, matplotlib_font
 from lprbench.report.cells import printable
@@ -20,6 +22,16 @@ def drawable(text: str) -> str:
 def typeface(text: str) -> Path:
     """Of a text that is `drawable`."""
     return font_for(text.replace("\n", "")) or matplotlib_font("DejaVuSans")
+
+
+def picture_font(text: str, size: int) -> ImageFont.FreeTypeFont:
+    """For Pillow to draw a text that is `drawable`."""
+    return _opened(typeface(text), size)
+
+
+@lru_cache(maxsize=32)
+def _opened(file: Path, size: int) -> ImageFont.FreeTypeFont:
+    return ImageFont.truetype(file, size)
 
 
 def set_typefaces(figure: Figure) -> None:

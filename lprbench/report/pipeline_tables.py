@@ -30,29 +30,42 @@ def pipeline_tables(result: Result) -> Iterator[tuple[str, Table]]:
         covered = " or ".join(dict.fromkeys(each.energy.covers for each in timed if each.energy))
         energy = f". Joules cover: {covered}" if covered else ""
         yield f"Pipelines on {result.platform.title}: ms a frame, by stage{energy}", _speed(timed)
-    labels = {dataset.name: dataset.frames for dataset in result.datasets}
     for name in dict.fromkeys(name for entry in entries for name in entry.pipeline or {}):
-        scored = [(e, e.pipeline[name]) for e in entries if e.pipeline and name in e.pipeline]
-        yield from _dataset_tables(name, labels.get(name), scored)
+        yield from _rate_tables(name, _scored_on(name, entries))
+        if voting := voting_table(result, name, entries):
+            yield voting
 
 
-def _dataset_tables(
-    name: str, labels: FrameLabels | None, scored: _Scored
-) -> Iterator[tuple[str, Table]]:
+def voting_table(result: Result, name: str, entries: list[Entry]) -> tuple[str, Table] | None:
+    """Paper K's Table 12 for the dataset `name`, with its heading. None without sequences."""
+    voted = [(entry, scores) for entry, scores in _scored_on(name, entries) if scores.voting]
+    if not voted:
+        return None
+    labels = next((each.frames for each in result.datasets if each.name == name), None)
+    basis = "is labelled" if voted[0][1].counted_by == "frame" else "was tracked"
+    heading = f"Temporal voting on {name} (Paper K's Table 12): each frame in which a plate {basis}"
+    collapses = [_collapses(labels, entry.sightings.get(name)) for entry, _ in voted]
+    return heading, _voting(voted, collapses)
+
+
+def _scored_on(name: str, entries: list[Entry]) -> _Scored:
+    return [(e, e.pipeline[name]) for e in entries if e.pipeline and name in e.pipeline]
+
+
+def _rate_tables(name: str, scored: _Scored) -> Iterator[tuple[str, Table]]:
     first = scored[0][1]
     caveat = ". No frame has two labels, so false plates may be unlabelled real ones"
     caveat = caveat if first.one_label_a_frame else ""
     if first.counted_by == "frame":
-        heading = f"End to end on {name}: {first.n:,} plates in {first.frames:,} frames{caveat}"
-        yield heading, _rates(list(scored))
+        counts = f"{_counted(first.n, 'plate')} in {_counted(first.frames, 'frame')}"
+        yield f"End to end on {name}: {counts}{caveat}", _rates(list(scored))
     if tracked := [(entry, scores.by_track) for entry, scores in scored if scores.by_track]:
-        counts = f"{tracked[0][1].n:,} plates in {first.sequences:,} sequences"
+        counts = f"{_counted(tracked[0][1].n, 'plate')} in {_counted(first.sequences, 'sequence')}"
         yield f"End to end on {name}, each plate once: {counts}{caveat}", _rates(list(tracked))
-    if voted := [(entry, scores) for entry, scores in scored if scores.voting]:
-        basis = "labelled frames" if first.counted_by == "frame" else "frames with a tracked plate"
-        collapses = [_collapses(labels, entry.sightings.get(name)) for entry, _ in voted]
-        heading = f"Temporal voting on {name}, over the {basis} (Paper K's Table 12)"
-        yield heading, _voting(voted, collapses)
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _collapses(labels: FrameLabels | None, sightings: Sightings | None) -> dict[Vote, float]:
@@ -111,7 +124,7 @@ def _voting(scored: _Scored, collapses: list[dict[Vote, float]]) -> Table:
         [
             entry_name(entry),
             entry_form(entry),
-            f"{scores.tracking.get('window')} frames" if vote == "window" else vote,
+            f"window of {scores.tracking.get('window')}" if vote == "window" else vote,
             f"{each.n:,}",
             percent(each.recognition_rate),
             percent(each.character_accuracy),
@@ -123,7 +136,7 @@ def _voting(scored: _Scored, collapses: list[dict[Vote, float]]) -> Table:
         for vote, each in scores.voting.items()
     )
     figures = [
-        "Plates",
+        "Plate\nframes",
         "Plates\nright",
         "Chars\nright",
         "CER",

@@ -77,6 +77,8 @@ def main(artefact, count):
             times[name].append(time.perf_counter() - started)
     figures = {f"{name}_ms": 1000 * np.median(each) for name, each in times.items()}
     figures |= {f"{name}_f1": score_boxes(labels, each).iou_50.f1 for name, each in boxes.items()}
+    # OpenVINO computes an FP32 model in BF16 where the processor has it.
+    figures["theirs_arithmetic"] = compiled.get_property("INFERENCE_PRECISION_HINT").get_type_name()
     Path("figures.json").write_text(json.dumps(figures))
 
 

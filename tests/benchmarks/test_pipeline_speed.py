@@ -125,7 +125,9 @@ def test_memory_stays_flat_over_an_hour_of_video(export, benchmark, tmp_path):
 
     sizes = benchmark.pedantic(resident_sizes, rounds=1)
     line = json.loads((tmp_path / "out.json").read_text())
-    early, peak = max(sizes[: len(sizes) // 5]), max(sizes)
+    # A peak while the models load would hide as much growth.
+    settled = sizes[len(sizes) // 5 :]
+    early, peak = settled[0], max(settled)
     benchmark.extra_info.update(early_bytes=early, peak_bytes=peak, plates=len(line["plates"]))
     assert line["frames"] == AN_HOUR_OF_FRAMES and len(line["plates"]) > 600
     # The plates found take under 1 MB. Keeping 100 bytes for each frame would take 7.

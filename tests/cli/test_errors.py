@@ -1,12 +1,14 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 from PIL import Image
 
 from lprbench.results.redaction import redact
 from lprbench.results.store import write_result
 from tests.analysis.misreadings import box_at, model, read_by, seen, sweep, tracked
+from tests.footage import write_video
 
 TRUTHS = ["AB1234", "CD5678", "EF9012"]
 
@@ -60,6 +62,13 @@ def test_other_data_is_refused_before_anything_is_written(cli, tmp_path):
     outcome = cli("errors", "run.json", "--dataset", folder)
     assert outcome.code == 2 and "no plate CD5678 in 1.png" in outcome.stderr
     assert not Path("run-errors").exists()
+
+
+def test_the_runs_datasets_that_no_reader_was_scored_on_are_passed_over(cli, tmp_path):
+    write_video(tmp_path / "clips/AB123CD.avi", [np.zeros((32, 32, 3), np.uint8)] * 2)
+    outcome = cli("errors", "run.json", "--dataset", "clips", "--dataset", write_lot(Path("lot")))
+    assert outcome.code == 0 and "of clips: it has no gallery" in outcome.stderr
+    assert "lot-worst.png" in names_in("run-errors")
 
 
 def test_a_pipeline_gives_paper_ks_four_tables(cli):

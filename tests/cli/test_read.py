@@ -66,6 +66,12 @@ def test_annotated_copies_are_written_and_replace_nothing(cli, photos, footage, 
     assert (np.array(Image.open(photos / "night/[red]차.png")) == footage[0][0]).all()
 
 
+def test_a_source_under_another_name_is_not_replaced(cli, photos, tmp_path):
+    """A hard link stands in for `Photos` and `photos` on a disk that ignores case."""
+    shutil.copytree(photos, tmp_path / "same", copy_function=os.link)
+    assert "one of the sources" in cli("read", "photos", "--annotate", "same", "--force").stderr
+
+
 def test_hangul_is_drawn_as_itself():
     if not font_for("가"):
         pytest.skip("no typeface with Hangul is installed")
@@ -78,6 +84,10 @@ def test_a_crop_is_read_without_detection(cli, tmp_path, footage):
     Image.fromarray(crop).save(tmp_path / "crop.png")
     ((found,),) = [line["plates"] for line in lines(cli("read", "crop.png", "--crop", "--json"))]
     assert (found["text"], found["box"]) == (footage[0][1].text, [0, 0, *crop.shape[1::-1]])
+
+
+def test_a_crop_without_a_plate_gives_none(cli, photos):
+    assert lines(cli("read", photos / "blank.bmp", "--crop", "--json"))[0]["plates"] == []
 
 
 def test_a_video_gives_its_plate_once_and_an_annotated_copy(cli, tmp_path, footage):

@@ -136,7 +136,8 @@ def test_the_tables_give_stages_energy_and_paper_ks_table_12():
             for heading, table in pipeline_tables(stored)
         ]
 
-    (heading, speed), (caveat, frames), (_, tracks), (_, voting) = tables()
+    (heading, speed), (caveat, frames), (once, tracks), (_, voting) = tables()
+    assert "1 plate in 1 sequence." in once and voting["Plate\nframes"] == ["5"] * 3
     assert "the board" in heading and "unlabelled" in caveat
     assert (speed["Detect"], speed["FPS"], speed["Joules\na frame"]) == (
         ["9.00"],
@@ -144,7 +145,7 @@ def test_the_tables_give_stages_energy_and_paper_ks_table_12():
         ["0.0500"],
     )
     assert (frames["Plates\nright"], tracks["Plates\nright"]) == (["40.0%"], ["100.0%"])
-    assert voting["Vote"] == ["none", "5 frames", "track"]
+    assert voting["Vote"] == ["none", "window of 5", "track"]
     assert voting["Structural\nerrors"] == ["20.0%", "40.0%", "0.0%"]
     result.datasets[0].frames = None
     assert tables()[-1][1]["Structural\nerrors"] == ["-"] * 3
