@@ -59,7 +59,8 @@ class Session:
 
     def lacking(self, files: Mapping[str, Path]) -> Upload:
         sizes = {name: path.stat().st_size for name, path in files.items()}
-        pairs, lacking = list(sizes.items()), {}
+        pairs = list(sizes.items())
+        lacking: dict[str, int] = {}
         # In batches, since one long line on a slow link would pass for silence.
         for start in range(0, len(pairs) or 1, _NAMES_A_REQUEST):
             self.link.send("missing", sizes=dict(pairs[start : start + _NAMES_A_REQUEST]))

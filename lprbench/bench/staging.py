@@ -130,7 +130,8 @@ def stage_dataset(
             f"{dataset.name}: no test image can be used ({unreadable[0].name}: "
             f"{unreadable[0].reason}). Replace the images, or copy the folder again."
         )
-    record.notes += [_UNSCORED[task] for task in sorted(tasks) if not splits["test"].files[task]]
+    if not dataset.clip_texts:
+        record.notes += [_UNSCORED[t] for t in sorted(tasks) if not splits["test"].files[t]]
     truths = {split: plates.truths for split, plates in record.plates.items()}
     record.sha256 = seal((splits, truths))
     tested = splits["test"]

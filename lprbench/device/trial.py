@@ -58,7 +58,8 @@ class Trial:
         memory = self._gauge.read()
         wait_share = None
         if waited is not None and waited_before is not None:
-            wait_share = max(0, waited - waited_before) / elapsed / self._job["threads"]
+            # Several models have a pool of threads each, and their waits add up.
+            wait_share = min(1, max(0, waited - waited_before) / elapsed / self._job["threads"])
         return {
             "shares_ms": dict(zip(self.subject.shares, (1000 * np.array(samples)).T.tolist())),
             "versions": _versions(),
