@@ -84,11 +84,16 @@ def search(result: Result | AnyPath, **question: Any) -> Search:
 
 
 def compare(
-    *results: Result | AnyPath, fail_on: str | Iterable[str] = (), published: bool = False
+    *results: Result | AnyPath,
+    fail_on: str | Iterable[str] = (),
+    allow: str | Iterable[str] = (),
+    published: bool = False,
 ) -> Comparison:
     """As `lprbench compare`. Each result is set against the first."""
-    gates = [Gate.parse(each) for each in ([fail_on] if isinstance(fail_on, str) else fail_on)]
-    return compare_results(_named(results), gates, published=published)
+    gates, allowed = list(map(Gate.parse, _as_list(fail_on))), _as_list(allow)
+    if unknown := [each for each in allowed if each not in ("weights", "timing")]:
+        raise InputError(f"compare(): allow cannot be {unknown[0]!r}. Give 'weights' or 'timing'.")
+    return compare_results(_named(results), gates, allowed, published)
 
 
 def report(*results: Result | AnyPath, published: bool = False, plates: bool = False) -> str:
@@ -96,6 +101,10 @@ def report(*results: Result | AnyPath, published: bool = False, plates: bool = F
     from lprbench.report.page import render_report
 
     return render_report(_named(results), published=published, plates=plates)
+
+
+def _as_list(given: str | Iterable[str]) -> list[Any]:
+    return [given] if isinstance(given, str) else list(given)
 
 
 def _loaded(result: Result | AnyPath) -> Result:

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from lprbench import api
+from tests.analysis.runs import reader, run_of
 from tests.plates import write_brief_suite, write_crops
 
 
@@ -39,6 +40,7 @@ def test_a_program_runs_loads_fuses_searches_and_compares(tmp_path, artefacts, c
         (lambda result: api.fuse(result, strategy="best"), "strategy"),
         (lambda result: api.fuse(result, rank="size"), "rank"),
         (lambda result: api.search(result, min_speed=3), "min_fps"),
+        (lambda result: api.compare(result, allow="data"), "allow"),
         (lambda result: api.load("nowhere.json"), "not a file"),
     ],
 )
@@ -64,3 +66,9 @@ def test_the_shell_completes_commands_and_names(typed, offered):
     }
     command = [sys.executable, "-m", "lprbench"]
     assert subprocess.check_output(command, env=os.environ | asking, text=True).split() == [offered]
+
+
+def test_retrained_weights_are_gated_only_when_allowed():
+    pair = run_of(reader()), run_of(reader(weights_sha256="retrained"))
+    assert api.compare(*pair, fail_on="fps:10%").gating.outcome == "refused"
+    assert api.compare(*pair, fail_on="fps:10%", allow="weights").gating.outcome == "passed"

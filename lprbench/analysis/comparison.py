@@ -82,7 +82,7 @@ class _Contrast:
         return self._sides[first, own]
 
     def _pair(self, first: ComparedEntry, own: ComparedEntry) -> Pair:
-        obstacles, task = conditions.entry_obstacles(first.entry, own.entry), own.entry.task
+        obstacles, task = conditions.entry_obstacles(first, own), own.entry.task
         for obstacle in obstacles:
             self._concerned[obstacle].append(own.entry.label)
         if self._unshared[task]:

@@ -5,7 +5,7 @@ from functools import cached_property
 from math import fsum
 from typing import NamedTuple
 
-from lprbench.analysis.comparison_figures import FIGURES, RATE, scores_of
+from lprbench.analysis.comparison_figures import FIGURES, RATE, doubts_on, scores_of
 from lprbench.analysis.comparison_plates import ReadPlates
 from lprbench.results.schema import Entry, PlateColumns, Result
 
@@ -46,8 +46,7 @@ class ComparedEntry:
 
     @property
     def flags(self) -> list[str]:
-        busy = ["busy"] if self.entry.timed_on_a_busy_machine else []
-        return list(dict.fromkeys([*self.entry.flags, *busy]))
+        return doubts_on(self.entry)
 
     @cached_property
     def values(self) -> dict[tuple[str, str | None], Value]:

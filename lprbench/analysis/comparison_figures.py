@@ -51,3 +51,8 @@ def scores_of(entry: Entry) -> dict[str, Any]:
     """Its scores on each dataset's test plates. Untrained weights have none."""
     by_task = {"detection": entry.detection, "pipeline": entry.pipeline}
     return dict(by_task.get(entry.task, entry.accuracy) or {}) if entry.trained else {}
+
+
+def doubts_on(entry: Entry) -> list[str]:
+    """Why its speed is in doubt."""
+    return list(dict.fromkeys([*entry.flags, *["busy"] * entry.timed_on_a_busy_machine]))

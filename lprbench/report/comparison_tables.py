@@ -1,8 +1,10 @@
 """A comparison as tables for people."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain
+from typing import NamedTuple
 
 from lprbench.analysis.comparison_notes import listed
 from lprbench.analysis.comparison_schema import Comparison, Measure, Row, Side
@@ -13,40 +15,58 @@ from lprbench.report.published_tables import published_table
 from lprbench.report.table import Cell, Number, Table, number
 
 _ABSENT = Measure(figure="", unit="", value=0)
-_RATES = {"recognition_rate": "Plates read wholly right", "f1": "Detection F1 at IoU 0.5"}
+RATES = {"recognition_rate": "Plates read wholly right", "f1": "Detection F1 at IoU 0.5"}
 _megabytes = partial(three_digits, unit=1e6)
 
 Cells = Callable[[Side, Row], list[list[Cell]]]
 """The lines of one side in one table."""
 
 
+class FigureTables(NamedTuple):
+    """By subject, and without any plate's text. A subject with nothing to show has no table."""
+
+    conditions: list[Table]
+    speed: list[Table]
+    footprint: list[Table]
+    rates: list[Table]
+    fastest_speed: list[Table]
+    fastest_rates: list[Table]
+
+
 def comparison_tables(comparison: Comparison, all_plates: bool = False) -> list[Table]:
-    first = comparison.results[0].name
-    against = f", against {first}" if len(comparison.results) > 1 else ""
-    tables = [
-        results_table(comparison),
-        differences_table(comparison),
-        _speed(f"Speed at batch 1{against}", comparison.rows),
-        _footprint(f"Memory, size and energy{against}", comparison.rows),
-        *(_rates(f"{title}{against}", name, comparison.rows) for name, title in _RATES.items()),
-        *(_fastest(comparison.fastest, against) if _fastest_differs(comparison) else ()),
+    gating, first = comparison.gating, comparison.results[0].name
+    further = _filled(
         plates_table(comparison, all_plates),
         *map(published_table, comparison.published),
         Table("Notes", notes=comparison.notes),
-        *([gates_table(comparison.gating, first)] if comparison.gating else ()),
-    ]
+        *([gates_table(gating, first)] if gating else ()),
+    )
+    return [*chain(*figure_tables(comparison)), *further]
+
+
+def figure_tables(comparison: Comparison) -> FigureTables:
+    against = f", against {comparison.results[0].name}" * (len(comparison.results) > 1)
+    rows = comparison.rows
+    # Where every model has one row, the second view would repeat the first.
+    fastest = comparison.fastest if len(comparison.fastest) < len(rows) else []
+
+    def rates(of: Sequence[Row], ending: str, fastest: bool) -> list[Table]:
+        return _filled(
+            *(_rates(title + ending, name, of, fastest) for name, title in RATES.items())
+        )
+
+    return FigureTables(
+        conditions=_filled(results_table(comparison), differences_table(comparison)),
+        speed=_filled(_speed(f"Speed at batch 1{against}", rows)),
+        footprint=_filled(_footprint(f"Memory, size and energy{against}", rows)),
+        rates=rates(rows, against, False),
+        fastest_speed=_filled(_speed(f"Each model's fastest entry{against}", fastest, True)),
+        fastest_rates=rates(fastest, ", for those fastest entries", True),
+    )
+
+
+def _filled(*tables: Table) -> list[Table]:
     return [table.without_empty_columns() for table in tables if table.rows or table.notes]
-
-
-def _fastest_differs(comparison: Comparison) -> bool:
-    """Where every model has one row, the second view would repeat the first."""
-    return len(comparison.fastest) < len(comparison.rows)
-
-
-def _fastest(rows: Sequence[Row], against: str) -> Iterator[Table]:
-    yield _speed(f"Each model's fastest entry{against}", rows, fastest=True)
-    for name, title in _RATES.items():
-        yield _rates(f"{title}, for those fastest entries", name, rows, fastest=True)
 
 
 def _table(

@@ -11,6 +11,7 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, PercentFor
 
 from lprbench.analysis.fusion_schema import Fusion, Ranking
 from lprbench.report.cells import printable
+from lprbench.report.chart_typefaces import draw_with_typefaces
 from lprbench.report.fusion_wording import chosen_on
 from lprbench.report.labels import Label, place_labels
 
@@ -26,7 +27,7 @@ def render_figure(draw: Callable[[], Figure], formats: Sequence[str]) -> dict[st
     images = {}
     # A user's matplotlibrc could turn on TeX, which would read names as code.
     with matplotlib.style.context(["default", _STYLE]):
-        figure = draw()
+        figure = draw_with_typefaces(draw)
         for name in formats:
             buffer = io.BytesIO()
             figure.savefig(buffer, format=name, bbox_inches="tight", pad_inches=0.2)

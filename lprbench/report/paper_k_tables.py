@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from lprbench.analysis.comparison_figures import doubts_on
 from lprbench.analysis.published import PublishedTable, published_tables
 from lprbench.analysis.seeds import by_seeds
 from lprbench.report.cells import entry_form
@@ -110,8 +111,8 @@ def _notes(result: Result) -> list[str]:
         "plates of the model's own dataset. The paper does not define its metrics.",
         "Every model of a task is timed on the same images, from all the datasets.",
     ]
-    if any(entry.flags for entry in result.entries):
-        notes.append("! The run doubted this speed. The entry's flags say why.")
+    if any(map(doubts_on, result.entries)):
+        notes.append("! This speed is in doubt. 'lprbench report' says why.")
     if absent := [name for name in _DATASETS if all(d.name != name for d in result.datasets)]:
         notes.append(f"Absent: {', '.join(absent)}.")
     return notes

@@ -33,6 +33,8 @@ def _notes(paper: str, result: Result) -> list[str]:
         notes.append(f"Readers got {crops}; the paper's got its own detector's crops.")
     if any("-mini" in entry.model for entry in result.entries):
         notes.append("A -mini is not the paper's model, so it has no published row.")
+    if result.redacted:
+        notes.append("This copy is redacted, and no longer says where splits were cut or limited.")
     if not result.complete:
         notes.append("The run was cut short, so models and seeds may be missing.")
     return notes + [f"{each.name}: {note}" for each in result.datasets for note in each.notes]

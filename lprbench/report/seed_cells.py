@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
+from lprbench.analysis.comparison_figures import doubts_on
 from lprbench.analysis.published import PublishedRow
 from lprbench.analysis.seeds import spread
 from lprbench.report.cells import three_digits
@@ -24,7 +25,7 @@ class Figure(NamedTuple):
         if found is None:
             return number(None)
         deviation = "" if found.deviation is None else f" ± {self.write(found.deviation)}"
-        doubt = "!" if self.key == "fps" and any(entry.flags for entry in seeds) else ""
+        doubt = "!" if self.key == "fps" and any(map(doubts_on, seeds)) else ""
         return Number(self.write(found.mean) + deviation + doubt, found.mean)
 
     def published(self, row: PublishedRow) -> Number:

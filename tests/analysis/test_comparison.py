@@ -134,7 +134,7 @@ def test_a_detector_s_crops_are_other_data():
 def test_a_run_that_also_had_detectors_still_read_the_same_plates():
     first, other = run_of(reader()), run_of(reader(), datasets={"lot": "with scenes"})
     first.datasets[0].sha256_by_task = {"ocr": "crops"}
-    other.datasets[0].test_fingerprint = "crops"
+    other.datasets[0].sha256_by_task = {"ocr": "crops", "detection": "scenes"}
     assert compared(first, other).comparable
     assert compared(run_of(reader()), first).comparable
     other.datasets[0].sha256_by_task["ocr"] = "other crops"
@@ -199,6 +199,21 @@ def test_ensembles_and_pipelines_have_rates():
     result = run_of(reader(task="ensemble"), pipeline)
     rows = compared(result, result).rows
     assert [row.sides[1].measures_of("recognition_rate")[0].first for row in rows] == [1, 0.5]
+
+
+@pytest.mark.parametrize(
+    "member, seen, comparable",
+    [("old", "a", True), (None, "a", True), ("new", "a", False), (None, "b", False)],
+)
+def test_an_ensemble_of_retrained_members_has_other_weights(member, seen, comparable):
+    def run(member, seen):
+        made_of = {"members": ["m"], "strategy": "hc"}
+        whole = reader("all", task="ensemble", composition=made_of, seen=[seen])
+        members = [reader("m", weights_sha256=member)] if member else []
+        return run_of(whole | {"weights_sha256": None}, *members)
+
+    [fps] = compared(run("old", "a"), run(member, seen)).rows[0].sides[1].measures_of("fps")
+    assert fps.obstacles == (() if comparable else ("weights",))
 
 
 def test_an_entry_given_twice_is_refused():

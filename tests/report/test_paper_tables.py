@@ -2,6 +2,7 @@ import pytest
 
 from lprbench.report.paper_tables import paper_tables
 from lprbench.report.table import text_of
+from lprbench.results.redaction import redact
 from tests.analysis.runs import broken, detector, reader, run_of
 
 V4, V7 = "resnet-attn-lstm", "mobilenet-transformer"
@@ -39,6 +40,18 @@ def test_a_failed_seed_and_a_doubted_speed_show():
     partly, never, *_ = rows_of(result, "Tables 4 to 7")
     assert (partly["Seeds"], partly["FPS"]) == ("1 of 2", "500!")
     assert (never["Ran in"], never["Seeds"], never["CER"]) == ("failed", "0 of 1", "-")
+
+
+def test_a_speed_from_a_busy_machine_is_marked():
+    [own, *_] = rows_of(run_of(seeded(V4, core_wait_share=0.4)), "Tables 4 to 7")
+    assert own["FPS"] == "500!"
+
+
+def test_a_redacted_copy_says_that_its_notes_on_splits_are_gone():
+    result = run_of(seeded(V4))
+    result.datasets[0].notes = ["It has no 'test' split, so lprbench cut its own."]
+    assert "cut its own" in paper_tables(result)[-1].notes[-1]
+    assert "where splits were cut" in paper_tables(redact(result))[-1].notes[-1]
 
 
 @pytest.mark.parametrize("change", [{"seed": 0}, {"seen": ["other"]}, {"params": 5}])

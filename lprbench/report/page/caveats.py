@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
+from lprbench.analysis.comparison_figures import doubts_on
 from lprbench.analysis.comparison_notes import listed
-from lprbench.report.page.entry_details import doubts_on
 from lprbench.report.page.pick import Pick
 from lprbench.report.page.pick_wording import unit_of
 from lprbench.report.page.picks import Picks

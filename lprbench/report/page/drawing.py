@@ -1,19 +1,16 @@
 """A chart as images, and the places in them at which a pointer brings up details."""
 
-import logging
 import warnings
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-import matplotlib
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
-from matplotlib.font_manager import fontManager, get_font
 
-from lprbench.data.synth.fonts import font_for
+from lprbench.report.chart_typefaces import MISSING_GLYPHS
 from lprbench.report.fusion_chart import render_figure
 from lprbench.report.page.blocks import Chart
 
@@ -22,11 +19,6 @@ Details = Sequence[str]
 """Lines, of which the first is a heading."""
 Spot = tuple[float, float, Details]
 """Its place is in shares of the image's width and height, from the top left."""
-
-# Typefaces for Hangul rarely have the very weight that a title asks for, and the nearest serves.
-logging.getLogger("matplotlib.font_manager").addFilter(
-    lambda record: "font weight" not in record.getMessage()
-)
 
 
 class Drawing(NamedTuple):
@@ -38,29 +30,21 @@ def add_details(axes: Axes, details: Mapping[Point, Details]) -> None:
     axes.add_artist(_Spots(axes, details)).set_in_layout(False)
 
 
-def render(chart: Chart, formats: Sequence[str], characters: str) -> Drawing:
-    """`characters` are all that users' names in it may have."""
+def render(chart: Chart, formats: Sequence[str]) -> Drawing:
     figures = []
 
     def draw() -> Figure:
-        matplotlib.rcParams["font.family"] = ["sans-serif", *_further_families(characters)]
         figures.append(chart.draw())
-        return figures[0]
+        return figures[-1]
 
     with warnings.catch_warnings():
         # A browser draws an SVG's text in its own typefaces; the command warns of other formats.
-        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
+        warnings.filterwarnings("ignore", MISSING_GLYPHS)
         images = render_figure(draw, formats)
-    layers = (each for axes in figures[0].axes for each in axes.artists if isinstance(each, _Spots))
+    layers = (
+        each for axes in figures[-1].axes for each in axes.artists if isinstance(each, _Spots)
+    )
     return Drawing(images, [spot for layer in layers for spot in layer.spots])
-
-
-def _further_families(characters: str) -> list[str]:
-    files = sorted(map(str, set(map(font_for, characters)) - {None, font_for("")}))
-    # Its list of typefaces is cached, and lacks any that were installed since.
-    for file in set(files) - {known.fname for known in fontManager.ttflist}:
-        fontManager.addfont(file)
-    return [get_font(file).family_name for file in files]
 
 
 class _Spots(Artist):

@@ -2,7 +2,7 @@
 
 from statistics import fmean
 
-from lprbench.analysis.comparison_figures import scores_of
+from lprbench.analysis.comparison_figures import doubts_on, scores_of
 from lprbench.report.cells import entry_form, milliseconds, percent, three_digits
 from lprbench.results.schema import Entry
 
@@ -20,10 +20,6 @@ def name_suffix(entry: Entry) -> str:
 
 def full_name(entry: Entry) -> str:
     return entry.label + name_suffix(entry)
-
-
-def doubts_on(entry: Entry) -> list[str]:
-    return list(dict.fromkeys([*entry.flags, *["busy"] * entry.timed_on_a_busy_machine]))
 
 
 def rates_of(entry: Entry) -> dict[str, float]:

@@ -20,7 +20,7 @@ def page_files(page: Page) -> Iterator[tuple[str, bytes]]:
         words = file_name_part(block.title[:_STEM_CHARACTERS]).lower().split("_")
         stem = "-".join(filter(None, [f"{number:0{len(str(len(blocks)))}}", *words]))
         if isinstance(block, Chart):
-            images = render(block, _CHART_FORMATS, page.characters).images
+            images = render(block, _CHART_FORMATS).images
             yield from ((f"{stem}.{suffix}", image) for suffix, image in images.items())
         else:
             yield f"{stem}.tex", to_latex(block).encode()

@@ -3,7 +3,6 @@
 import base64
 import hashlib
 import json
-from functools import partial
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
@@ -29,7 +28,7 @@ def to_html(page: Page) -> str:
     environment.filters |= {
         "kind": lambda block: type(block).__name__,
         "base64": _base64,
-        "drawn": partial(_drawn, page.characters),
+        "drawn": _drawn,
     }
     return environment.get_template("page.html").render(
         page=page,
@@ -39,9 +38,9 @@ def to_html(page: Page) -> str:
     )
 
 
-def _drawn(characters: str, chart: Chart) -> tuple[bytes, str]:
+def _drawn(chart: Chart) -> tuple[bytes, str]:
     """The SVG goes in as an image, in which nothing runs and whose styles stay its own."""
-    images, spots = render(chart, ["svg"], characters)
+    images, spots = render(chart, ["svg"])
     shown = [(x, y, list(map(_printable, lines))) for x, y, lines in spots]
     return images["svg"], json.dumps(shown, ensure_ascii=False, separators=(",", ":"))
 

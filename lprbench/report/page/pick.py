@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from math import isnan
 from typing import Literal
 
+from lprbench.analysis.comparison_figures import doubts_on
 from lprbench.analysis.costs import memory_bytes
 from lprbench.analysis.pool import Detector
 from lprbench.analysis.result_pool import member_of
 from lprbench.analysis.search_schema import Plan
-from lprbench.report.page.entry_details import doubts_on
 from lprbench.results.schema import Entry
 
 Basis = Literal["validation", "cross-validation", "test", "no choice"]

@@ -84,9 +84,7 @@ def _was_chosen_on_tests(pick: Pick, run: Run) -> bool:
     made_of = pick.parts[-1].composition
     chosen_on = made_of.predicted.chosen_on if made_of and made_of.predicted else []
     scored = (dataset for dataset in run.result.datasets if dataset.name in pick.datasets)
-    return any(
-        h in chosen_on for each in scored for h in (each.sha256, *each.sha256_by_task.values())
-    )
+    return any(each.test_fingerprint in chosen_on or each.sha256 in chosen_on for each in scored)
 
 
 def _fast(best: Pick, options: list[Pick]) -> Pick | None:

@@ -14,7 +14,7 @@ from lprbench.analysis.search import search_pool
 from lprbench.analysis.search_schema import Question, Search
 from lprbench.analysis.subsets import MAX_EXHAUSTIVE
 from lprbench.errors import InputError
-from lprbench.report.comparison_tables import comparison_tables
+from lprbench.report.comparison_tables import figure_tables
 from lprbench.report.entries import entry_tables
 from lprbench.report.page.blocks import Block, Group
 from lprbench.report.page.terminal_tables import plain_tables
@@ -69,7 +69,7 @@ class Runs:
         self.several = len(results) > 1
         self.detailed = self.all[:1] if many else self.all
         self.comparison = compare_results(results)
-        self.compared = comparison_tables(self.comparison)
+        self.compared = figure_tables(self.comparison)
         # Another sensor spoils only energy, which is never set side by side.
         notes = (note for note in self.comparison.notes if "Other sensor" not in note)
         self.obstacles = [note for note in notes if "not comparable" in note]

@@ -1,7 +1,5 @@
 import io
 import itertools
-import warnings
-from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -9,10 +7,13 @@ from hypothesis import strategies as st
 from matplotlib.text import Text
 from PIL import Image
 
+from lprbench.analysis.fusion import fuse_pool
 from lprbench.data.synth.fonts import font_for
+from lprbench.report.fusion_chart import draw_chart, render_figure
 from lprbench.report.page.blocks import Chart
 from lprbench.report.page.dot_chart import Dot, Panel, dot_charts
 from lprbench.report.page.drawing import render
+from tests.analysis.samples import simulated_pool
 from tests.report.page.devices import blocks_in, device, page_of, speed_only
 
 LONG_NAMES = [f"mobilenet-transformer-{number}-mini" for number in range(20)]
@@ -63,12 +64,11 @@ def test_a_log_axis_has_two_ticks_or_more_and_they_stand_apart(lowest, decades, 
 
 def speed_chart(*names):
     page = page_of(device("", *(speed_only(n, ms=1 + at) for at, n in enumerate(names))))
-    return blocks_in(page, Chart, "speed")[0], page.characters
+    return blocks_in(page, Chart, "speed")[0]
 
 
 def test_each_spot_lies_on_its_dot():
-    chart, characters = speed_chart("a", "b" * 30, "c")
-    images, spots = render(chart, ["png", "svg"], characters)
+    images, spots = render(speed_chart("a", "b" * 30, "c"), ["png", "svg"])
     picture = Image.open(io.BytesIO(images["png"])).convert("RGB")
     assert [lines[0][0] for _, _, lines in spots] == ["a", "b", "c"]
     for x, y, _ in spots:
@@ -76,20 +76,8 @@ def test_each_spot_lies_on_its_dot():
 
 
 @pytest.mark.skipif(not font_for("번호판"), reason="no typeface has Hangul")
-def test_hangul_has_its_glyphs():
-    def lacking(chart, characters):
-        def draw():
-            figure = chart.draw()
-            with warnings.catch_warnings(record=True) as caught:
-                warnings.simplefilter("always")
-                figure.draw_without_rendering()
-            missing.extend(each for each in caught if "Glyph" in str(each.message))
-            return figure
-
-        missing = []
-        render(replace(chart, draw=draw), [], characters)
-        return bool(missing)
-
-    chart, characters = speed_chart("번호판")
-    assert not lacking(chart, characters)
-    assert lacking(chart, "")
+@pytest.mark.filterwarnings("error:Glyph")
+def test_hangul_has_its_glyphs_in_the_page_and_in_the_chart_of_fuse():
+    fusion = fuse_pool(simulated_pool(["번호판", "b"], 20))
+    for draw in (speed_chart("번호판").draw, lambda: draw_chart(fusion)):
+        assert "번호판".encode() in render_figure(draw, ["png", "svg"])["svg"]

@@ -73,7 +73,11 @@ def test_a_pointer_on_a_point_of_the_frontier_shows_its_details(tab):
     spots = chart.evaluate("chart => JSON.parse(chart.dataset.spots)")
     x, y, lines = next(spot for spot in spots if spot[2][0].startswith("</script> on"))
     box = chart.bounding_box()
-    chart.hover(position={"x": x * box["width"], "y": y * box["height"]})
+    place = {"x": x * box["width"], "y": y * box["height"]}
+    # This scrolls, and a scroll's event, which hides the details, comes only with the next frame.
+    chart.hover(position=place)
+    tab.evaluate("new Promise(requestAnimationFrame)")
+    chart.hover(position=place)
     playwright.expect(tab.locator("#details div")).to_have_text(lines)
     assert tab.is_visible("#details") and lines[1].endswith("FPS, measured")
     chart.hover(position={"x": 2, "y": 2})

@@ -111,10 +111,12 @@ def test_flags_failures_and_a_journal_become_caveats():
     assert "1 failed and 1 unsupported" in said and "cut short" in said and "b, c." in said
 
 
-def test_a_recipe_that_was_chosen_on_these_test_plates_says_so_even_when_redacted():
+@pytest.mark.parametrize("key", ["test_fingerprint", "sha256"])
+def test_a_recipe_that_was_chosen_on_these_test_plates_says_so_even_when_redacted(key):
     result = device("a")
+    setattr(result.datasets[0], key, "those plates")
     result.entries = result.entries[:1]
-    predicted = Prediction(chosen_on=["1"])
+    predicted = Prediction(chosen_on=["those plates"])
     result.entries[0].task = "ensemble"
     result.entries[0].composition = Composition(
         members=["x", "y"], strategy="hc", predicted=predicted

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from lprbench.report.cells import percent
+from lprbench.report.comparison_tables import RATES
 from lprbench.report.fusion_chart import shorten
 from lprbench.report.page.blocks import Block, Section
 from lprbench.report.page.dot_chart import Dot, Panel, dot_charts
@@ -11,11 +12,11 @@ from lprbench.report.page.runs import Run, Runs
 from lprbench.report.page.terminal_tables import titled
 
 _HINT = "Run trained models on labelled plates, with --dataset PATH."
-_LABELS = {False: "Plates read wholly right", True: "Detection F1 at IoU 0.5"}
+_LABELS = {False: RATES["recognition_rate"], True: RATES["f1"]}
 
 
 def accuracy_section(runs: Runs) -> Section:
-    compared = titled(runs.compared, *_LABELS.values()) if runs.several else []
+    compared = [*runs.compared.rates, *runs.compared.fastest_rates] if runs.several else []
     return Section("accuracy", "Accuracy", [*compared, *runs.each(_of_run)], _HINT)
 
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from lprbench.analysis.comparison_conditions import describe_result
+from lprbench.analysis.comparison_figures import doubts_on
 from lprbench.report.cells import entry_form, percent, three_digits
 from lprbench.report.entries import entry_remarks
 from lprbench.report.error_wording import count
 from lprbench.report.page.blocks import Block, Section
-from lprbench.report.page.entry_details import doubts_on, full_name
+from lprbench.report.page.entry_details import full_name
 from lprbench.report.page.runs import Run, Runs
-from lprbench.report.page.terminal_tables import titled
 from lprbench.report.table import Cell, Table, number
 from lprbench.results.conditions import Conditions
 from lprbench.results.schema import DatasetRecord, Result
@@ -20,7 +20,7 @@ _HASH_DIGITS = 12
 def conditions_section(runs: Runs) -> Section:
     blocks: list[Block] = []
     if runs.several:
-        blocks += titled(runs.compared, "Results", "Conditions")
+        blocks += runs.compared.conditions
         if runs.comparison.notes:
             blocks.append(Table("Notes on the comparison", notes=runs.comparison.notes))
     blocks += runs.each(_of_run, every=True)

@@ -24,7 +24,7 @@ _Placed = Sequence[tuple[Entry, Series]]
 
 def footprint_section(runs: Runs) -> Section:
     blocks: list[Block] = []
-    compared = titled(runs.compared, "Memory")
+    compared = runs.compared.footprint
     if runs.several:
         placed = [(entry, (run.name,)) for run in runs.all for entry in run.fastest]
         blocks += [*_charts("each model's fastest entry, by device", placed), *compared]

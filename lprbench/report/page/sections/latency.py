@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
+from lprbench.analysis.comparison_figures import doubts_on
 from lprbench.report.cells import entry_form, milliseconds
 from lprbench.report.error_wording import count
 from lprbench.report.fusion_chart import shorten
 from lprbench.report.page.blocks import Block, Section
 from lprbench.report.page.dot_chart import Dot, Panel, dot_charts
-from lprbench.report.page.entry_details import doubts_on, entry_details, full_name
+from lprbench.report.page.entry_details import entry_details, full_name
 from lprbench.report.page.runs import Run, Runs
 from lprbench.report.table import Cell, Table, number
 from lprbench.results.schema import Entry, Latency

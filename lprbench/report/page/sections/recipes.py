@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from lprbench.analysis.comparison_figures import doubts_on
 from lprbench.report.cells import entry_form, three_digits
 from lprbench.report.page.blocks import Block, Section
-from lprbench.report.page.entry_details import doubts_on, full_name
+from lprbench.report.page.entry_details import full_name
 from lprbench.report.page.runs import Run, Runs
 from lprbench.report.page.terminal_tables import plain_tables, titled
 from lprbench.report.pipeline_tables import pipeline_tables

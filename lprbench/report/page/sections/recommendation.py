@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from lprbench.analysis.comparison_figures import doubts_on
 from lprbench.report.cells import percent, three_digits
 from lprbench.report.page.blocks import Advice, Block, Card, Group, Section
 from lprbench.report.page.caveats import caveats
-from lprbench.report.page.entry_details import doubts_on
 from lprbench.report.page.pick_wording import aims, cards, named, rate_of, source_of, unit_of
 from lprbench.report.page.picks import Picks, picks_of
 from lprbench.report.page.runs import MAX_DETAILED, Run, Runs

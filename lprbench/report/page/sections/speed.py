@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from lprbench.analysis.comparison_figures import doubts_on
 from lprbench.report.cells import UNTRAINED_NOTE
 from lprbench.report.fusion_chart import shorten
 from lprbench.report.page.blocks import Block, Chart, Section
 from lprbench.report.page.dot_chart import Dot, Panel, dot_charts
-from lprbench.report.page.entry_details import doubts_on, entry_details
+from lprbench.report.page.entry_details import entry_details
 from lprbench.report.page.runs import NOT_COMPARABLE, Run, Runs
 from lprbench.report.page.styles import Series
 from lprbench.report.page.terminal_tables import titled
@@ -22,7 +23,7 @@ def speed_section(runs: Runs) -> Section:
         dots = [_dot(e, (run.name,), run) for run in runs.all for e in run.fastest if e.fps]
         warnings = [NOT_COMPARABLE] if runs.obstacles else []
         blocks += _charts("Speed of each model's fastest entry, by device", dots, *warnings)
-        blocks += titled(runs.compared, "Each model's fastest", "Speed")
+        blocks += [*runs.compared.fastest_speed, *runs.compared.speed]
     blocks += runs.each(_of_run)
     timed = any(entry.fps for run in runs.all for entry in run.measured)
     return Section("speed", "Speed", blocks if timed else [], "No entry was timed.")
