@@ -85,9 +85,7 @@ def timing_changes(first: Result, other: Result) -> list[str]:
 def entry_obstacles(before: ComparedEntry, after: ComparedEntry) -> set[Obstacle]:
     first, other = before.entry, after.entry
     obstacles: set[Obstacle] = set()
-    then, now = _weights_of_parts(before), _weights_of_parts(after)
-    retrained = any(then[label] != now[label] for label in then.keys() & now.keys())
-    if retrained or _weights(first) != _weights(other):
+    if _weights(first) != _weights(other):
         obstacles.add("weights")
     if first.energy and other.energy and first.energy.covers != other.energy.covers:
         obstacles.add("sensor")
@@ -98,16 +96,7 @@ def _weights(entry: Entry) -> tuple[object, ...]:
     # Seeded weights take a new hash whenever the networks' code changes, but cost the same.
     identity = entry.weights_sha256 if entry.trained else entry.params
     parts = entry.composition and entry.composition.model_dump(exclude={"predicted"})
-    return entry.model, entry.trained, identity, parts and (parts, entry.seen)
-
-
-def _weights_of_parts(whole: ComparedEntry) -> dict[str, str | None]:
-    """An ensemble or a pipeline has no hash, but its parts may have entries of their own."""
-    if not (made_of := whole.entry.composition):
-        return {}
-    labels = {*made_of.members, made_of.detector}
-    models = (entry for entry in whole.owner.result.entries if not entry.composition)
-    return {entry.label: entry.weights_sha256 for entry in models if entry.label in labels}
+    return entry.model, entry.trained, identity, parts
 
 
 def differences(

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from lprbench.bench.boards import Board
 from lprbench.bench.plan import Plan
+from lprbench.bench.staging import seal
 from lprbench.deploy.recipe import Part, Recipe
 from lprbench.export.exporter import Exporter
 from lprbench.export.formats import FORMAT_OF_RUNTIME
@@ -96,6 +97,7 @@ def _pipelines(plan: Plan, board: Board, obstacles: dict[str, Obstacle]) -> Iter
     name = "+".join(models)
     for pair, reason in _choose(plan, board, obstacle):
         entry = _entry(provenance, pair, reason, model=name, task="pipeline", composition=made_of)
+        entry.weights_sha256 = seal(([m.sha256 for m in models.values()], plan.suite.pipeline))
         yield PlannedEntry(entry, provenance, models)
 
 
@@ -122,6 +124,8 @@ def _of_recipe(plan: Plan, board: Board, folder: Path, recipe: Recipe) -> Iterat
         entry = _entry(
             provenance, _pair_of(parts), reason, model=recipe.name, task=task, composition=made_of
         )
+        rules = (recipe.fusion, recipe.tracking if detectors else None)
+        entry.weights_sha256 = seal(([part.weights_sha256 for part in parts], rules))
         chosen_on = recipe.predicted.chosen_on if recipe.predicted else ()
         yield PlannedEntry(entry, provenance, recipe_folder=folder, chosen_on=chosen_on)
 

@@ -87,7 +87,11 @@ def _quantise(job: Conversion, plates: Probe, writer: Writer, scratch: Path) -> 
 
     def is_accurate(keep_float: list[str]) -> bool:
         artefact = written(keep_float)
-        return not guard or (_check(job, artefact, few).passed and guard.passes(artefact))
+        if guard:
+            return _check(job, artefact, few).passed and guard.passes(artefact)
+        # Untrained weights have no accuracy, but a very deep network can still lose parity.
+        as_many = replace(plates, images=plates.images[: len(job.probe.images)])
+        return _check(job, artefact, as_many).passed
 
     kept = sensitive_layers(quantiser.layers, is_accurate, error)
     return Quantisation(

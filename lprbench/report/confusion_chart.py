@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from lprbench.analysis.error_schema import Confusion, DatasetErrors, ErrorAnalysis
 from lprbench.report.error_wording import GAP, basis
 from lprbench.report.fusion_chart import FONT_SIZE, GREY, shorten, write_beside
-from lprbench.report.lettering import drawable, set_typefaces
+from lprbench.report.lettering import drawable
 
 # Ten digits, 26 letters and the gap all fit.
 _MAX_CHARACTERS = 40
@@ -47,7 +47,6 @@ def draw_confusions(analysis: ErrorAnalysis, dataset: DatasetErrors) -> Figure:
     title = f"Character confusions on {drawable(shorten(dataset.name))}"
     axes.set_title(title, loc="left", fontweight="bold", pad=38)
     write_beside(axes, _subtitle(analysis, dataset, int(counts.sum())), (0, 1), (0, 32), GREY)
-    set_typefaces(figure)
     return figure
 
 

@@ -3,8 +3,6 @@
 from functools import lru_cache
 from pathlib import Path
 
-from matplotlib.figure import Figure
-from matplotlib.text import Text
 from PIL import ImageFont
 
 from lprbench.data.synth.fonts import font_for, matplotlib_font
@@ -32,10 +30,3 @@ def picture_font(text: str, size: int) -> ImageFont.FreeTypeFont:
 @lru_cache(maxsize=32)
 def _opened(file: Path, size: int) -> ImageFont.FreeTypeFont:
     return ImageFont.truetype(file, size)
-
-
-def set_typefaces(figure: Figure) -> None:
-    """Call it last, on a figure whose users' texts are `drawable`."""
-    for written in figure.findobj(Text):
-        if (file := typeface(written.get_text())) != typeface(""):
-            written.get_fontproperties().set_file(file)

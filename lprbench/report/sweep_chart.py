@@ -12,7 +12,7 @@ from lprbench.analysis.box_stability import LIMITS_PX
 from lprbench.analysis.error_schema import LEVELS, DatasetErrors
 from lprbench.data.jitter import Kind
 from lprbench.report.fusion_chart import FONT_SIZE, GREY, shorten, write_beside
-from lprbench.report.lettering import drawable, set_typefaces
+from lprbench.report.lettering import drawable
 
 # Seven colours that colour-blind readers tell apart, and nine markers, repeat only after 63.
 _COLOURS = ("#0072b2", "#c44e00", "#009e73", "#cc79a7", "#222222", "#e69f00", "#56b4e9")
@@ -52,7 +52,6 @@ def draw_sweep(dataset: DatasetErrors) -> Figure:
     plates = max(point.n for curve in curves for point in curve.points)
     subtitle = f"{plates:,} labelled test boxes, moved. The bands are Paper K's levels. "
     write_beside(first, subtitle + (dataset.box_note or ""), (0, 1), (0, 18), GREY)
-    set_typefaces(figure)
     return figure
 
 

@@ -201,21 +201,6 @@ def test_ensembles_and_pipelines_have_rates():
     assert [row.sides[1].measures_of("recognition_rate")[0].first for row in rows] == [1, 0.5]
 
 
-@pytest.mark.parametrize(
-    "member, seen, comparable",
-    [("old", "a", True), (None, "a", True), ("new", "a", False), (None, "b", False)],
-)
-def test_an_ensemble_of_retrained_members_has_other_weights(member, seen, comparable):
-    def run(member, seen):
-        made_of = {"members": ["m"], "strategy": "hc"}
-        whole = reader("all", task="ensemble", composition=made_of, seen=[seen])
-        members = [reader("m", weights_sha256=member)] if member else []
-        return run_of(whole | {"weights_sha256": None}, *members)
-
-    [fps] = compared(run("old", "a"), run(member, seen)).rows[0].sides[1].measures_of("fps")
-    assert fps.obstacles == (() if comparable else ("weights",))
-
-
 def test_an_entry_given_twice_is_refused():
     with pytest.raises(InputError, match="new has two entries for crnn ocr"):
         compared(run_of(reader()), run_of(reader(), reader()))

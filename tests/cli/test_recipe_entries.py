@@ -42,6 +42,8 @@ def test_readers_share_one_detectors_crops_and_a_missed_plate_is_wrong(run, lot)
     for reader in readers:
         assert reader["accuracy"]["lot"]["n"] == 3
         assert [bool(text) for text in reader["readings"]["lot"]["test"]["texts"]] == [1, 1, 0]
+    _, other = run(*arguments, models=["rare-mini", "crnn-mini"], **ONNX)
+    assert other["entries"][-1]["weights_sha256"] != pipeline["weights_sha256"]
     scores, latency = pipeline["pipeline"]["lot"], pipeline["latency_ms"]
     assert scores["n"] == 3 and scores["missed"] >= 1 and scores["recognition_rate"] > 0
     assert sum(latency["stages"].values()) == pytest.approx(latency["mean"])
