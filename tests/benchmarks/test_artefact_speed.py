@@ -1,6 +1,6 @@
 """The best artefact that passes parity against PyTorch eager, on one thread, in one run.
 
-Most of the time goes to the first export. `-k` picks a test.
+The first export takes an hour.
 """
 
 import timeit
@@ -9,6 +9,7 @@ from statistics import geometric_mean, median
 import pytest
 import torch
 
+from lprbench import api
 from lprbench.models.catalogue import resolve_model
 
 PAPER_SIZE_READERS = (
@@ -17,24 +18,32 @@ PAPER_SIZE_READERS = (
 )
 
 
+@pytest.fixture(scope="module")
+def catalogue(export_folder, tmp_path_factory):
+    """This is also the run that `results/` keeps."""
+    return api.run(
+        "catalogue",
+        platform="cpu",
+        runtimes=["torch", "onnxruntime", "openvino"],
+        # On a CPU, FP16 mostly computes in FP32.
+        leave_out=["fp16"],
+        threads=1,
+        timing={"warmup_s": 0.2, "measure_s": 0.5, "min_iterations": 3, "processes": 2},
+        artefacts=export_folder,
+        out=tmp_path_factory.mktemp("catalogue") / "catalogue.json",
+    )
+
+
 @pytest.fixture
-def network_ms(run, benchmark):
+def network_ms(request, benchmark):
     """For each model: the eager network's time, and that of its fastest artefact."""
+    result = benchmark.pedantic(request.getfixturevalue, ("catalogue",))
 
     def measure(*models):
-        suite = {
-            "models": list(models),
-            "runtimes": ["torch", "onnxruntime", "openvino"],
-            # On a CPU, FP16 mostly computes in FP32.
-            "leave_out": ["fp16"],
-            "timing": {"warmup_s": 0.5, "measure_s": 2, "min_iterations": 10},
-        }
-        _, result = benchmark.pedantic(run, kwargs=suite, rounds=1)
         times = {model: {} for model in models}
-        for entry in result["entries"]:
-            if entry["status"] == "ok":
-                how = f"{entry['runtime']} {entry['precision']}"
-                times[entry["model"]][how] = entry["latency_ms"]["infer"]
+        for entry in result.entries:
+            if entry.status == "ok" and entry.model in times:
+                times[entry.model][f"{entry.runtime} {entry.precision}"] = entry.latency_ms.infer
         benchmark.extra_info.update(times)
         return [(each["torch fp32"], min(each.values())) for each in times.values()]
 

@@ -1,14 +1,9 @@
-"""Ensembles on the real test plates, on one thread, with pre- and post-processing.
-
-LPRBENCH_BENCHMARK_ARTEFACTS may name an export folder, which spares most of the time.
-"""
+"""Ensembles on the real test plates, on one thread, with pre- and post-processing."""
 
 import importlib.metadata
-import os
 import subprocess
 import sys
 import time
-from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
@@ -108,11 +103,6 @@ def plates(real_data):
         ]
         for name in DATASETS
     ]
-
-
-@pytest.fixture(scope="module")
-def export_folder(artefacts):
-    return Path(os.environ.get("LPRBENCH_BENCHMARK_ARTEFACTS", artefacts)).resolve()
 
 
 @pytest.fixture(scope="module")

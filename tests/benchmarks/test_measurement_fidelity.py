@@ -30,14 +30,16 @@ def bare_loop_ms(path, shape):
 
 
 @pytest.mark.parametrize("model", ["own.yaml", "crnn-mini", "rosetta"])
-def test_inference_time_is_within_2_percent_or_5_us(run, benchmark, artefacts, model):
+def test_inference_time_is_within_2_percent_or_5_us(run, benchmark, export_folder, model):
     save_graph(np.full((1, 2, 3), 1 / 3, np.float32))
     describe({"kind": "ctc", "alphabet": "AB"})
+    where = ("--artefacts", export_folder)
 
     def in_turns():
         for _ in range(5):
-            (entry,) = run(models=[model], timing=TIMING, **ONNX)[1]["entries"]
-            (path,) = artefacts.glob(f"{entry['model']}-{entry['weights_sha256'][:8]}/*.fp32.onnx")
+            (entry,) = run(*where, models=[model], timing=TIMING, **ONNX)[1]["entries"]
+            folder = export_folder / f"{entry['model']}-{entry['weights_sha256'][:8]}"
+            (path,) = folder.glob("*.fp32.onnx")
             yield entry["latency_ms"]["infer"], bare_loop_ms(path, entry["input_shape"])
 
     reported, bare = map(median, zip(*benchmark.pedantic(lambda: list(in_turns())), strict=True))

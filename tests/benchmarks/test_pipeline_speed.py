@@ -1,7 +1,4 @@
-"""The detector against Ultralytics, tracking against none, and memory over an hour of video.
-
-`LPRBENCH_BENCHMARK_ARTEFACTS` may name an export folder, whose artefacts are then used again.
-"""
+"""The detector against Ultralytics, tracking against none, and memory over an hour of video."""
 
 import itertools
 import json
@@ -28,8 +25,8 @@ AN_HOUR_OF_FRAMES = 25 * 3600
 
 
 @pytest.fixture
-def export(cli, artefacts):
-    folder = Path(os.environ.get("LPRBENCH_BENCHMARK_ARTEFACTS", artefacts))
+def export(cli, export_folder):
+    folder = export_folder
 
     def call(height, width, *options):
         outcome = cli("export", "--model", f"yolov12-n:{height}x{width}", *options, "--out", folder)
