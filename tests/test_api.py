@@ -19,10 +19,12 @@ def test_a_program_runs_loads_fuses_searches_and_compares(tmp_path, artefacts, c
         runtimes=["onnxruntime"],
         precisions=["fp32"],
         processes=2,
+        timing={"min_iterations": 4},
         artefacts=artefacts,
         out=tmp_path / "mine.json",
     )
     assert api.load(tmp_path / "mine.json") == result and result.timing.processes == 2
+    assert (result.timing.min_iterations, result.timing.measure_s) == (4, 0)
     assert api.fuse(result, strategy="mv-hc").best.strategy == "mv-hc"
     assert api.search(tmp_path / "mine.json", min_fps=1e9).answer.unmet
     slower = result.model_copy(deep=True)

@@ -40,6 +40,7 @@ def add_process(entry: Entry, message: Message) -> None:
         interval=_interval(means),
         process_means=means,
         process_calls=[*(before.process_calls if before else ()), len(totals)],
+        network=averaged(before.network if before else None, message["network_ms"]),
         stages=shares if entry.task == "pipeline" else {},
         **{name: shares.get(name) for name in _MODEL_SHARES},
     )

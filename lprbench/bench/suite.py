@@ -137,7 +137,8 @@ def load_suite(name_or_path: str, **flags: Any) -> Suite:
     suite = validate({"name": path.stem} | read_yaml(path), Suite, str(path))
     overrides = {key: value for key, value in flags.items() if value is not None}
     timing = {key: overrides.pop(key) for key in Timing.model_fields if key in overrides}
-    overrides["timing"] = dict(suite.timing) | timing
+    given = validate(overrides.get("timing", {}), Timing, "timing")
+    overrides["timing"] = dict(suite.timing) | given.model_dump(exclude_unset=True) | timing
     if overrides.pop("pipeline", False):
         overrides["pipeline"] = suite.pipeline or {}
     suite = _anchored(suite, path.parent)

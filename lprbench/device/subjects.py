@@ -1,6 +1,7 @@
 """What a worker measures: one model, an ensemble, or a whole pipeline."""
 
 import abc
+import itertools
 from time import perf_counter
 from typing import Any, Callable, Dict, Iterable, Iterator, List, Optional, Sequence
 
@@ -30,6 +31,10 @@ class Subject(abc.ABC):
         started = perf_counter()
         self.answer(image)
         return (perf_counter() - started,)
+
+    def network_calls(self, images: List[np.ndarray]) -> Optional[Iterator[Sequence[float]]]:
+        """For one model: the seconds of its runtime alone, called back to back."""
+        return None
 
     def prepare_for(self, images: List[np.ndarray]) -> None:  # noqa: B027
         """Opens what would otherwise open with the first image to need it."""
@@ -86,6 +91,13 @@ class ModelSubject(Subject):
         inferred = perf_counter()
         stage.decode(output, placement)
         return prepared - started, inferred - prepared, perf_counter() - inferred
+
+    def network_calls(self, images: List[np.ndarray]) -> Iterator[Sequence[float]]:
+        infer = self._stage.infer
+        for batch in itertools.cycle([self._stage.preprocess(image)[0] for image in images]):
+            started = perf_counter()
+            infer(batch)
+            yield (perf_counter() - started,)
 
 
 class EnsembleSubject(Subject):

@@ -21,6 +21,7 @@ from .subjects import Subject
 Job = Dict[str, Any]
 
 _SAMPLE_BYTES = 192 << 20
+_NETWORK_INPUTS = 4
 _RUNTIMES = ("onnxruntime", "openvino", "tensorrt", "torch", "ai_edge_litert", "tflite_runtime")
 
 
@@ -60,13 +61,16 @@ class Trial:
         if waited is not None and waited_before is not None:
             # Several models have a pool of threads each, and their waits add up.
             wait_share = min(1, max(0, waited - waited_before) / elapsed / self._job["threads"])
+        conditions = watch.finish()
+        peaks = dict(memory, **self._gpu_memory()) if self._uses_gpu else memory
         return {
+            "network_ms": self._network_ms(),
             "shares_ms": dict(zip(self.subject.shares, (1000 * np.array(samples)).T.tolist())),
             "versions": _versions(),
             "steady": steady,
-            "conditions": watch.finish(),
+            "conditions": conditions,
             "means": dict(self._start_up_ms, core_wait_share=wait_share),
-            "peaks": dict(memory, **self._gpu_memory()) if self._uses_gpu else memory,
+            "peaks": peaks,
         }
 
     def soak(self, seconds: float) -> Dict[str, Any]:
@@ -89,6 +93,18 @@ class Trial:
         facts = self.subject.describe(self._images[0])
         facts["versions"] = dict(_versions(), **facts["versions"])
         return dict({"threads": self._job["threads"]}, **facts)
+
+    def _network_ms(self) -> Optional[float]:
+        """In whole calls, pre- and post-processing push the runtime out of the CPU's caches."""
+        calls, method = (
+            self.subject.network_calls(self._images[:_NETWORK_INPUTS]),
+            self._job["timing"],
+        )
+        if calls is None:
+            return None
+        self._keep_alive()
+        samples = Timer(calls).repeat(method["measure_s"] / 4, 2)
+        return 1000 * float(np.mean(samples))
 
     def _gpu_memory(self) -> Dict[str, Optional[int]]:
         """A Jetson's GPU takes the machine's own memory, and the resident size misses some."""

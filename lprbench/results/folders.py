@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from lprbench.errors import InputError
@@ -28,11 +29,8 @@ class LoadedResults:
 
 
 def load_results(sources: Iterable[Path], timing_samples: bool = True) -> LoadedResults:
-    """A folder gives its results in the order of their names, less those given before it.
-
-    Timing samples are most of a result's memory, so a caller that needs none may leave them out.
-    """
-    load = load_result if timing_samples else _load_without_samples
+    """A folder gives its results in the order of their names, less those given before it."""
+    load = partial(load_result, timing_samples=timing_samples)
     loaded: list[tuple[Path, Result]] = []
     passed_over: list[str] = []
     for source in sources:
@@ -50,13 +48,6 @@ def load_results(sources: Iterable[Path], timing_samples: bool = True) -> Loaded
 def result_stem(path: Path) -> str:
     """`nano`, for nano.json and for its journal nano.json.jsonl."""
     return path.name.removesuffix(JOURNAL_SUFFIX).removesuffix(".json")
-
-
-def _load_without_samples(path: Path) -> Result:
-    result = load_result(path)
-    for entry in result.entries:
-        entry.latency_samples_ms = []
-    return result
 
 
 def _load_folder(

@@ -144,6 +144,8 @@ class Latency(Record):
     pre: float | None = None
     infer: float | None = None
     post: float | None = None
+    network: float | None = None
+    """The runtime alone, called back to back. It is no share of the mean."""
 
 
 class Soak(Record):

@@ -1,5 +1,6 @@
 """Reading and writing result files, and the journal of a run in progress."""
 
+import re
 from pathlib import Path
 
 from pydantic_core import from_json
@@ -11,21 +12,27 @@ from lprbench.results.schema import FORMAT_VERSION, Result
 
 MAX_RESULT_BYTES = 2 << 30
 JOURNAL_SUFFIX = ".jsonl"
+# Inside a text, the quotation marks would be escaped.
+_TIMING_SAMPLES = re.compile(rb'("latency_samples_ms": ?\[)[^]]*]')
 
 
 def write_result(result: Result, path: Path) -> None:
     write_atomically(path, result.model_dump_json() + "\n")
 
 
-def load_result(path: Path) -> Result:
-    """Open a result file, or the journal that an interrupted run left."""
+def load_result(path: Path, timing_samples: bool = True) -> Result:
+    """Open a result file, or the journal that an interrupted run left.
+
+    Timing samples take most of the time and memory, so a caller that needs none leaves them out.
+    """
     if not path.is_file():
         raise InputError(f"{path} is not a file. Give a result written by 'lprbench run'.")
     if path.stat().st_size > MAX_RESULT_BYTES:
         raise InputError(f"{path} is over 2 GiB, the limit for a result. Run fewer entries.")
     parse = _parse_journal if path.suffix == JOURNAL_SUFFIX else from_json
     try:
-        content = parse(path.read_bytes())
+        stored = path.read_bytes()
+        content = parse(stored if timing_samples else _TIMING_SAMPLES.sub(rb"\1]", stored))
     except (ValueError, TypeError, KeyError, RecursionError) as error:
         raise InputError(
             f"{path} is truncated or is not JSON ({error}). Copy it again, or rerun."

@@ -40,10 +40,12 @@ def test_inference_time_is_within_2_percent_or_5_us(run, benchmark, export_folde
             (entry,) = run(*where, models=[model], timing=TIMING, **ONNX)[1]["entries"]
             folder = export_folder / f"{entry['model']}-{entry['weights_sha256'][:8]}"
             (path,) = folder.glob("*.fp32.onnx")
-            yield entry["latency_ms"]["infer"], bare_loop_ms(path, entry["input_shape"])
+            latency = entry["latency_ms"]
+            yield latency["network"], latency["infer"], bare_loop_ms(path, entry["input_shape"])
 
-    reported, bare = map(median, zip(*benchmark.pedantic(lambda: list(in_turns())), strict=True))
-    benchmark.extra_info.update(reported_ms=reported, bare_ms=bare)
+    turns = benchmark.pedantic(lambda: list(in_turns()))
+    reported, share, bare = map(median, zip(*turns, strict=True))
+    benchmark.extra_info.update(reported_ms=reported, infer_share_ms=share, bare_ms=bare)
     assert abs(reported - bare) <= max(0.02 * bare, 0.005)
 
 

@@ -42,6 +42,7 @@ def test_processes_take_turns_and_give_the_interval(run, tmp_path):
         margin = 4.3027 * np.std(means, ddof=1) / 3**0.5
         assert latency["interval"][1] == pytest.approx(np.mean(means) + margin, rel=1e-2)
         assert latency["mean"] == pytest.approx(latency["pre"] + latency["infer"] + latency["post"])
+        assert 0 < latency["network"] < 10 * latency["infer"]
         assert entry["load_ms"] > 0 and entry["first_call_ms"] > 0 and entry["soak"]["fps"] > 0
 
 

@@ -49,3 +49,10 @@ def test_a_bad_file_is_named_with_its_cause(tmp_path, content, message):
     (tmp_path / "r.json").write_text(content)
     with pytest.raises(InputError, match=f"r.json.*{message}"):
         load_result(tmp_path / "r.json")
+
+
+def test_timing_samples_can_be_left_out_without_harm_to_a_text_that_names_them(tmp_path):
+    entry = ENTRY.model_copy(update={"notes": ['"latency_samples_ms":[1]']})
+    timed = entry.model_copy(update={"latency_samples_ms": [1.5, 2e-5]})
+    write_result(RESULT.model_copy(update={"entries": [timed]}), tmp_path / "r.json")
+    assert load_result(tmp_path / "r.json", timing_samples=False).entries == [entry]
