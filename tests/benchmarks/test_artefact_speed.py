@@ -28,7 +28,7 @@ def catalogue(export_folder, tmp_path_factory):
         # On a CPU, FP16 mostly computes in FP32.
         leave_out=["fp16"],
         threads=1,
-        timing={"warmup_s": 0.2, "measure_s": 0.5, "min_iterations": 3, "processes": 2},
+        processes=2,
         artefacts=export_folder,
         out=tmp_path_factory.mktemp("catalogue") / "catalogue.json",
     )
