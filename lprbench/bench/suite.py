@@ -139,7 +139,8 @@ def load_suite(name_or_path: str, **flags: Any) -> Suite:
     timing = {key: overrides.pop(key) for key in Timing.model_fields if key in overrides}
     given = validate(overrides.get("timing", {}), Timing, "timing")
     overrides["timing"] = dict(suite.timing) | given.model_dump(exclude_unset=True) | timing
-    if overrides.pop("pipeline", False):
+    # As a flag, it only switches the suite's own settings on.
+    if isinstance(overrides.get("pipeline"), bool) and overrides.pop("pipeline"):
         overrides["pipeline"] = suite.pipeline or {}
     suite = _anchored(suite, path.parent)
     if isinstance(overrides.get("models"), list | tuple):

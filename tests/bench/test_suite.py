@@ -45,3 +45,12 @@ def test_a_slip_in_the_yaml_is_named(tmp_path, content, message):
     (tmp_path / "s.yaml").write_text(content)
     with pytest.raises(InputError, match=message):
         load_suite(str(tmp_path / "s.yaml"))
+
+
+@pytest.mark.parametrize(
+    ("given", "strategy"), [({"strategy": "hc"}, "hc"), (True, "mv-bm"), (False, "mv-bm")]
+)
+def test_pipeline_settings_replace_the_suites_and_the_flag_keeps_them(tmp_path, given, strategy):
+    path = tmp_path / "s.yaml"
+    path.write_text("models: [crnn]\ndetector: yolov12-n\npipeline: {strategy: mv-bm}")
+    assert load_suite(str(path), pipeline=given).pipeline.strategy == strategy
