@@ -54,3 +54,7 @@ def file_sha256(path: Path) -> str:
 def file_name_part(text: str) -> str:
     """A user's name for something, made safe to stand in a file name."""
     return re.sub(r"[^\w-]", "_", text)[-64:]
+
+
+def seal(content: object) -> str:
+    return hashlib.sha256(repr(content).encode()).hexdigest()

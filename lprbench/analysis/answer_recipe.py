@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from lprbench.analysis.pool import Detector, Member
+from lprbench.analysis.pool import Member
 from lprbench.analysis.search_schema import Answer
 from lprbench.deploy.parts import part_of
 from lprbench.deploy.recipe import Part, Recipe
@@ -41,13 +41,8 @@ def parts_of(
     members: Sequence[Member], result: Result, artefacts: Path
 ) -> tuple[list[Part], dict[str, Path]]:
     sources: dict[str, Path] = {}
-    return [_part(_entry(result, member), artefacts, sources) for member in members], sources
-
-
-def _entry(result: Result, member: Member) -> Entry:
-    task = "detection" if isinstance(member, Detector) else "ocr"
-    key = (member.name, task, member.runtime, member.precision)
-    return next(entry for entry in result.entries if entry.key == key)
+    entries = (member.entry_among(result.entries) for member in members)
+    return [_part(entry, artefacts, sources) for entry in entries], sources
 
 
 def _part(entry: Entry, artefacts: Path, sources: dict[str, Path]) -> Part:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 from lprbench.results.record import Record, Role, ScoredSplit
-from lprbench.results.schema import PlatformRecord
+from lprbench.results.schema import Entry, PlatformRecord
 
 
 class Member(Record):
@@ -35,6 +35,11 @@ class Member(Record):
         if self.model_memory_bytes is None or self.runtime_memory_bytes is None:
             return None
         return self.model_memory_bytes + self.runtime_memory_bytes
+
+    def entry_among(self, entries: Iterable[Entry]) -> Entry:
+        task = "detection" if isinstance(self, Detector) else "ocr"
+        key = self.name, task, self.runtime, self.precision
+        return next(entry for entry in entries if entry.key == key)
 
 
 class Detector(Member):

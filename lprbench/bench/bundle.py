@@ -115,7 +115,7 @@ def collect_bundle(folder: Path) -> Result:
             f"{path} is damaged or from another release ({cause}). Copy it again, or collect it "
             "with the release that made the bundle."
         ) from None
-    entries = [entry for entry in tally.entries if entry.status != "ok" or entry.latency_ms]
+    entries = tally.reportable_entries()
     complete = not tally.count_remaining()
     update = {"platform": platform, "entries": entries, "complete": complete}
     return kept.order.header.model_copy(update=update)

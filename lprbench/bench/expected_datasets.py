@@ -1,6 +1,5 @@
 """Tells which of a suite's expected datasets each given folder is."""
 
-import hashlib
 import os
 import re
 from collections.abc import Sequence
@@ -12,6 +11,7 @@ from lprbench.bench.study_settings import ExpectedDataset
 from lprbench.bench.suite import DatasetSource, Suite
 from lprbench.data.records import Dataset, Plate, fingerprint
 from lprbench.errors import InputError
+from lprbench.files import seal
 from lprbench.training.missing_splits import cut_missing_splits
 
 
@@ -37,7 +37,7 @@ class FoundDataset:
         files = [s.source for split in splits for s in split if isinstance(s.source, str)]
         characters = sorted(plate.character_boxes or () for plate in self.training_plates)
         facts = (list(map(fingerprint, splits)), sum(map(os.path.getsize, files)), characters)
-        return hashlib.sha256(repr(facts).encode()).hexdigest()
+        return seal(facts)
 
 
 def find_datasets(suite: Suite) -> list[FoundDataset]:

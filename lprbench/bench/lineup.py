@@ -7,11 +7,11 @@ from pathlib import Path
 
 from lprbench.bench.boards import Board
 from lprbench.bench.plan import Plan
-from lprbench.bench.staging import seal
 from lprbench.deploy.recipe import Part, Recipe
 from lprbench.export.exporter import Exporter
 from lprbench.export.formats import FORMAT_OF_RUNTIME
 from lprbench.export.selection import Pair, select_pairs
+from lprbench.files import seal
 from lprbench.models.model import Model, Provenance
 from lprbench.results.schema import Composition, Entry
 

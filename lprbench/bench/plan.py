@@ -1,6 +1,5 @@
 """A suite with its models and data loaded. All bad input shows up here, before any work."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from lprbench.deploy.recipe import Recipe, load_recipe, recipe_folder
 from lprbench.errors import InputError
 from lprbench.export.calibration import load_calibration, without_test_plates
 from lprbench.export.probe import ExportPlates
+from lprbench.files import seal
 from lprbench.models.catalogue import resolve_model
 from lprbench.models.model import REFERENCE_VARIANT, Model
 
@@ -50,7 +50,7 @@ class Plan:
         weights = [model.sha256 for model in self.models.values()]
         labels = [sorted(planned.fingerprints.items()) for planned in self.datasets]
         facts = (__version__, self.suite, weights, list(self.recipes.values()), labels, more)
-        return hashlib.sha256(repr(facts).encode()).hexdigest()
+        return seal(facts)
 
     @cached_property
     def _untested(self) -> list[Dataset]:

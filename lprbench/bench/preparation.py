@@ -16,7 +16,6 @@ from lprbench.bench.plan import Plan
 from lprbench.bench.scored_sets import scored_sets
 from lprbench.bench.sequences import SEQUENCE_START
 from lprbench.bench.shipment import Shipment
-from lprbench.bench.staging import seal
 from lprbench.bench.stock import Stock
 from lprbench.bench.tally import failed
 from lprbench.bench.workshop import Workshop
@@ -28,6 +27,7 @@ from lprbench.device.pipeline.text import normalise
 from lprbench.export.errors import ExportError
 from lprbench.export.formats import FORMAT_OF_RUNTIME
 from lprbench.export.isolation import stop_child
+from lprbench.files import seal
 from lprbench.models.contract import Contract
 from lprbench.results.schema import Entry, PlatformRecord, Result, TimingMethod
 

@@ -107,7 +107,7 @@ def _carry_out(run: BoardRun, order: Order, observer: Observer, keep_images: boo
     try:
         tally = Tally(order, _earlier_entries(run, order, observer))
         header = order.header.model_copy(update={"plan_sha256": run.plan_sha256})
-        run.journal.start(header, [e for e in tally.entries if e.status != "ok" or e.latency_ms])
+        run.journal.start(header, tally.reportable_entries())
         if tally.count_remaining() and not session.board.is_local:
             session.lock(keep_images, partial(observer.note, _WAITING))
             upload = session.lacking(order.files)

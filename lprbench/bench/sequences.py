@@ -3,10 +3,11 @@
 import itertools
 from collections.abc import Callable
 
-from lprbench.bench.staging import ImageStore, StagedDataset, in_parallel, seal
+from lprbench.bench.staging import ImageStore, StagedDataset, in_parallel
 from lprbench.data.images import UnreadableImage, read_image
 from lprbench.data.records import Dataset, Sample
 from lprbench.data.sequences import label_frames, pipeline_sequences
+from lprbench.files import seal
 from lprbench.results.schema import SkippedRecord
 
 SEQUENCE_START = ""

@@ -1,6 +1,5 @@
 """The files that a device needs, and the names by which its jobs know them."""
 
-import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 from lprbench.bench.staging import ImageStore
 from lprbench.deploy.recipe import Part
 from lprbench.device.control.agent import IMAGES
+from lprbench.files import seal
 
 
 class Shipment:
@@ -32,7 +32,7 @@ class Shipment:
         """The part as a job has it, with the path of its file on the device."""
         path = str((folder / part.file).resolve())
         if not self._in_place:
-            key = hashlib.sha256(repr(sorted(part.files.values())).encode()).hexdigest()[:32]
+            key = seal(sorted(part.files.values()))[:32]
             # A runtime finds a companion by the stem that it shares with the main file.
             names = {name: f"models/{key}/model{Path(name).suffix}" for name in part.files}
             self.files |= {there: folder / name for name, there in names.items()}

@@ -19,6 +19,7 @@ from lprbench.data.splits import group_ids
 from lprbench.device.images import decode_image
 from lprbench.device.measure.system import usable_cores
 from lprbench.errors import InputError
+from lprbench.files import seal
 from lprbench.models.contract import Task
 from lprbench.results.record import ScoredSplit
 from lprbench.results.schema import DatasetRecord, PlateColumns, SkippedRecord
@@ -145,10 +146,6 @@ def stage_dataset(
             "which count as wrong."
         )
     return StagedDataset(record, splits)
-
-
-def seal(content: object) -> str:
-    return hashlib.sha256(repr(content).encode()).hexdigest()
 
 
 def _stage_split(

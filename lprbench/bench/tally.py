@@ -39,6 +39,10 @@ class Tally:
         ]
         self._resumed = {index for index, entry in enumerate(self.entries) if rounds_done(entry)}
 
+    def reportable_entries(self) -> list[Entry]:
+        """All but those that still wait for their first turn."""
+        return [entry for entry in self.entries if entry.status != "ok" or entry.latency_ms]
+
     def remaining_turns(self) -> Iterator[tuple[int, int]]:
         # The second time is for entries that had to start again.
         for index, round_number in 2 * list(self._order.turns()):

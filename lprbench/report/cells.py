@@ -19,6 +19,10 @@ def percent(rate: float | None) -> str:
     return f"{min(rate, 0.999) if rate < 1 else rate:.1%}"
 
 
+def rate_interval(ends: tuple[float, float] | None) -> str:
+    return MISSING if ends is None else "-".join(f"{100 * end:.1f}" for end in ends)
+
+
 def milliseconds(value: float | None) -> str:
     return MISSING if value is None else f"{value:.{3 if value < 1 else 2}f}"
 

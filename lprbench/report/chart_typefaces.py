@@ -24,8 +24,8 @@ def draw_with_typefaces(draw: Callable[[], Figure]) -> Figure:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", MISSING_GLYPHS)
         figure = draw()
-    texts = (each for each in figure.findobj(Text) if not each.get_fontproperties().get_file())
-    if not (families := _further_families("".join(each.get_text() for each in texts))):
+    text = "".join(each.get_text() for each in figure.findobj(Text))
+    if not (families := _further_families(text)):
         return figure
     # Labels are placed by their widths, which change with the typeface.
     matplotlib.rcParams["font.family"] = ["sans-serif", *families]

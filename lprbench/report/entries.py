@@ -12,6 +12,7 @@ from lprbench.report.cells import (
     make_table,
     milliseconds,
     percent,
+    rate_interval,
     three_digits,
 )
 from lprbench.report.costs import cost_tables
@@ -141,8 +142,7 @@ def _reading(scored: list[tuple[Entry, OcrAccuracy]]) -> Table:
             entry.label,
             entry_form(entry),
             percent(scores.recognition_rate),
-            "-".join(f"{100 * end:.1f}" for end in scores.recognition_rate_interval or ())
-            or MISSING,
+            rate_interval(scores.recognition_rate_interval),
             percent(scores.recognition_rate_folded),
             percent(scores.character_accuracy),
             percent(scores.cer),

@@ -13,6 +13,7 @@ from lprbench.report.cells import (
     make_table,
     milliseconds,
     percent,
+    rate_interval,
     three_digits,
 )
 from lprbench.results.pipeline import FrameLabels, PipelineAccuracy, PlateRates, Sightings, Vote
@@ -107,8 +108,7 @@ def _rates(scored: list[tuple[Entry, PlateRates]]) -> Table:
             entry_name(entry),
             entry_form(entry),
             percent(rates.recognition_rate),
-            "-".join(f"{100 * end:.1f}" for end in rates.recognition_rate_interval or ())
-            or MISSING,
+            rate_interval(rates.recognition_rate_interval),
             percent(rates.recognition_rate_folded),
             f"{rates.missed:,}",
             f"{rates.false_plates:,}",

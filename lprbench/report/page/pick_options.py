@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import product
 from statistics import fmean
 
-from lprbench.analysis.pool import Detector, Member, Pool
+from lprbench.analysis.pool import Pool
 from lprbench.analysis.rating import Rater
 from lprbench.analysis.result_pool import pool_of_entries
 from lprbench.analysis.search_schema import Plan, Search
@@ -16,21 +16,21 @@ from lprbench.results.schema import Entry
 
 def planned(run: Run, search: Search, plan: Plan) -> Pick:
     voters = {member.name: member for member in search.members}
-    readers = [entry_of(run, voters[name]) for name in plan.run_shares]
+    readers = [voters[name].entry_among(run.measured) for name in plan.run_shares]
     rates = plan.selection_rate, plan.recognition_rate
     basis, datasets = _basis(search.chosen_on.split), list(plan.recognition_rate_by_dataset)
     return Pick(readers, None, *rates, plan.predicted_ms, basis, datasets, plan)
 
 
 def single_readers(run: Run) -> list[Pick]:
-    return _alone(run.pool, [entry_of(run, member) for member in run.pool.members])
+    return _alone(run.pool, [member.entry_among(run.measured) for member in run.pool.members])
 
 
 def behind_detectors(run: Run, picks: list[Pick]) -> list[Pick]:
     """For frames of one plate. A detector that cut the crops has its misses in their rates."""
     detectors = run.pool.detectors
     flattered = len(detectors) > 1 and detectors[0].chosen_on == "test"
-    entries = [(each, entry_of(run, each)) for each in detectors]
+    entries = [(each, each.entry_among(run.measured)) for each in detectors]
     return [
         replace(
             pick,
@@ -46,7 +46,7 @@ def behind_detectors(run: Run, picks: list[Pick]) -> list[Pick]:
 
 
 def single_detectors(run: Run) -> list[Pick]:
-    scored = [(entry_of(run, each), each) for each in run.pool.detectors]
+    scored = [(each.entry_among(run.measured), each) for each in run.pool.detectors]
     datasets = _shared([entry.detection or {} for entry, _ in scored])
     return [
         Pick([], entry, d.selection_recall, d.recall, _ms(entry), _basis(d.chosen_on), datasets)
@@ -71,12 +71,6 @@ def measured_pipelines(run: Run) -> list[Pick]:
         Pick([entry], None, rate, rate, _ms(entry), "test", shared)
         for entry, rate in zip(entries, rates, strict=True)
     ]
-
-
-def entry_of(run: Run, member: Member) -> Entry:
-    task = "detection" if isinstance(member, Detector) else "ocr"
-    key = member.name, task, member.runtime, member.precision
-    return next(entry for entry in run.measured if entry.key == key)
 
 
 def _alone(pool: Pool, entries: Sequence[Entry]) -> list[Pick]:

@@ -63,7 +63,7 @@ def _searched(run: Run, search: Search) -> Picks:
         rate=answer.evidence.recognition_rate,
         basis=answer.evidence.method or "test",
     )
-    detector = answer.detector and options_of.entry_of(run, answer.detector)
+    detector = answer.detector and answer.detector.entry_among(run.measured)
     [best] = (p for p in options_of.behind_detectors(run, [checked]) if p.detector is detector)
     frontier = [options_of.planned(run, search, plan) for plan in search.plans]
     return Picks(best, _fast(best, options_of.behind_detectors(run, frontier)), search)
